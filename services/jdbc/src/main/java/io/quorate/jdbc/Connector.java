@@ -17,11 +17,17 @@ import java.sql.SQLTimeoutException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Opens connections. Those with the same directory and credentials share a client, which lasts as long as any of them is open. */
+/**
+ * Opens connections. Connections with the same client directory and credentials share one {@link Client}, which is
+ * closed with the last of them, so that a pool does not open separate links to the replicas for each connection.
+ */
 final class Connector {
     private final Map<Identity, Shared> clients = new HashMap<>();
 
-    /** A directory gets other credentials when its identity is renewed or added again, or its cluster is restored. */
+    /**
+     * The key under which a client is shared. It includes the credentials, because a directory gets new ones when its
+     * identity is renewed or added again, or its cluster is restored.
+     */
     private record Identity(Path directory, ByteBuffer credentials) {
         /** More than a file of credentials may have. */
         private static final int MOST_BYTES = 1 << 20;
@@ -30,7 +36,7 @@ final class Connector {
             try (InputStream in = Files.newInputStream(directory.resolve("credentials.pem"))) {
                 return new Identity(directory, ByteBuffer.wrap(in.readNBytes(MOST_BYTES)));
             } catch (IOException e) {
-                // No client has these, and making one will say what is wrong.
+                // No shared client has empty credentials, so a new one is made, and that reports what is wrong.
                 return new Identity(directory, ByteBuffer.allocate(0));
             }
         }

@@ -58,7 +58,7 @@ public final class QuorateDriver implements Driver {
         return Product.MINOR;
     }
 
-    /** False: that title needs a certification that the driver has not been through. */
+    /** Returns false, because the driver has not been through the JDBC compliance tests. */
     @Override
     public boolean jdbcCompliant() {
         return false;

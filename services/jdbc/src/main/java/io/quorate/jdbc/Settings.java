@@ -18,9 +18,10 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a URL and its properties say.
+ * The settings of a connection, parsed from its URL and properties. A value in the URL overrides a property.
  *
- * @param ignored the properties that mean nothing here, which pools and tools pass to every driver
+ * @param ignored the names of the properties that this driver does not use, such as those that pools and tools pass
+ *     to every driver
  */
 record Settings(String url, Path directory, Duration timeout, long maxTransactionBytes, List<String> ignored) {
     private static final String TIMEOUT = "timeoutMillis";
@@ -40,7 +41,7 @@ record Settings(String url, Path directory, Duration timeout, long maxTransactio
                 ignored.add(name);
             }
         }
-        // Pools pass numbers as they were given them, and stringPropertyNames leaves those out.
+        // Pools may pass a value as a number and not a string, and stringPropertyNames leaves those out.
         properties.forEach((name, value) -> values.replace(name.toString(), value.toString()));
         String path = url.substring(Product.URL_PREFIX.length());
         int query = path.lastIndexOf('?');

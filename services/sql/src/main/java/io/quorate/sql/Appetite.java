@@ -16,8 +16,16 @@ import io.quorate.sql.syntax.StatementParser;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Bounds a wish by what its statement could need, since the master that made it may be lying. */
+/**
+ * Limits how many sequence values a master may reserve for one statement, so that a lying master cannot use up a
+ * sequence.
+ *
+ * <p>The limit follows from the statement's text and the schema, so every replica computes the same one. The values of
+ * a plain {@code INSERT .. VALUES} or {@code SELECT NEXT VALUE} are counted exactly. For other statements the need is
+ * unknown, so a grant may only be a few times larger than what the transaction has had so far.
+ */
 final class Appetite {
+    /** Stands for a need that cannot be told from the statement. */
     private static final long ANY = Integer.MAX_VALUE;
 
     private final Schema schema;
@@ -28,7 +36,11 @@ final class Appetite {
         this.counter = counter;
     }
 
-    /** The wish, cut to size. A {@link ServiceException} says that no honest master would have made it. */
+    /**
+     * Returns the request, reduced to what may be granted at once.
+     *
+     * @throws ServiceException if no honest master would have made this request
+     */
     static Wish admit(Wish wish, Request.Reserve reserve, Parsed parsed, Schema schema) {
         List<Grant> earlier = reserve.grants().stream().map(Grant::decode).toList();
         if (wish.counter().isEmpty()) {
@@ -52,7 +64,7 @@ final class Appetite {
         }
     }
 
-    /** The most values that one run of a statement draws from the counter. */
+    /** Returns the most values that one execution of the statement can take from the counter. */
     private long of(Parsed parsed) {
         Statement statement = parsed.statement();
         if (parsed.draws()
@@ -82,7 +94,7 @@ final class Appetite {
         return cascades || (fills && each > 0) ? ANY : 0;
     }
 
-    /** For a statement that names a sequence, of which only the usual forms are counted. */
+    /** Counts the values for a statement that names a sequence. Only the usual forms are counted exactly. */
     private long named(Statement statement) {
         if (statement instanceof Query query
                 && query.order().isEmpty()
@@ -101,6 +113,7 @@ final class Appetite {
         return ANY;
     }
 
+    /** Counts the values that the identity columns and defaults of one new row take from the counter. */
     private long byDefault(Table table) {
         long draws = 0;
         for (Field field : table.fields()) {

@@ -16,11 +16,21 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Where each sequence and identity column stands. Only ordered commands move them; an engine has none of its own. */
+/**
+ * The current value of every sequence and identity column, each of which is called a counter.
+ *
+ * <p>The counters are replicated state, and only ordered commands move them. The engines' own sequences are not used,
+ * because a transaction that runs on the master alone would move them on that replica only.
+ */
 final class Counters {
-    /** A counter's last value, or, until that is drawn, its next. */
+    /**
+     * One counter.
+     *
+     * @param value the last value that was handed out if {@code drawn} is true, and otherwise the first that will
+     *     be
+     */
     record Counter(Series series, long value, boolean drawn) {
-        /** This counter after one draw, unless it has run out. */
+        /** Returns this counter after it has handed out one more value, or nothing if it has run out. */
         Optional<Counter> step() {
             OptionalLong next = drawn ? series.after(value) : OptionalLong.of(value);
             return next.isPresent() && next.getAsLong() >= series.min() && next.getAsLong() <= series.max()
@@ -56,12 +66,15 @@ final class Counters {
         counters.put(name, counter);
     }
 
-    /** Whether a value that was reserved from these counters is still one that the later ones will not give. */
+    /**
+     * Whether all these counters are unchanged in the later set, so that values reserved from them will not be handed
+     * out again.
+     */
     boolean areKeptBy(Counters later) {
         return later.counters.entrySet().containsAll(counters.entrySet());
     }
 
-    /** The counters of the next schema, which follow their tables and columns through a change of name. */
+    /** Returns the counters for a changed schema. A counter keeps its value when its table or column is renamed. */
     Counters carriedTo(Schema schema, Draft draft) {
         Map<String, String> earlierNames = new HashMap<>();
         for (Table table : schema.tables().values()) {

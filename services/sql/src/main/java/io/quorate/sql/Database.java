@@ -3,20 +3,27 @@ package io.quorate.sql;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.schema.Schema;
 
-/** The replicated state: the rows in an engine, and what the service keeps beside them. */
+/**
+ * The replicated state of the SQL service: the rows, which an engine holds, and the schema, counters, reservations,
+ * rights and quota, which the service holds beside them. Only ordered commands and a restore may change it, and
+ * {@link Dump} writes all of it to a checkpoint.
+ */
 final class Database {
     final Engine engine;
     final Quota quota;
     Schema schema = Schema.EMPTY;
 
-    /** What the schema counts for in the memory budget. */
+    /** How much of the memory budget the schema uses. */
     long schemaBytes;
 
     Counters counters = new Counters();
     Reservations reservations = new Reservations();
     Rights rights = new Rights();
 
-    /** False while only commands of release 1.0.0 have run, after which a dump must have the bytes that it had there. */
+    /**
+     * Whether any command has run under the rules of a release after 1.0.0. Until one has, a dump must have exactly the
+     * bytes that 1.0.0 wrote, or a replayed log would not give the checkpoints that it gave then.
+     */
     boolean corrected;
 
     Database(Engine engine) {
@@ -31,7 +38,7 @@ final class Database {
         recount();
     }
 
-    /** Brings the memory's count of all but the rows up to date. */
+    /** Updates the engine's memory count with the sizes of the schema, the rights and the reservations. */
     void recount() {
         engine.memory().setOtherBytes(schemaBytes + rights.heapBytes() + reservations.heapBytes());
     }

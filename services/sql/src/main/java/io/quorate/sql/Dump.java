@@ -28,14 +28,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The state as a stream that belongs to no engine: a mark and a version, then blocks, each with its length. The first
- * holds the dialect's name, the schema's script, the counters, the reservations, rights and quota, and from version 2 on whether the rows are in the heap. Each table follows, by name, as blocks of
- * whole rows in key order and then an empty block.
+ * Writes and reads the service's checkpoint. The format is independent of the engine, so replicas with different
+ * engines write the same bytes and can restore from one another.
+ *
+ * <p>A dump is a magic number, a version, and then blocks, each preceded by its length. The first block holds the
+ * dialect's name, the statements that create the schema, the counters, the reservations, the rights, the quota and,
+ * from version 2 on, whether the rows are in the heap. The tables follow in the order of their names. Each is a series
+ * of blocks of whole rows in key order, ended by an empty block.
  */
 final class Dump {
     private static final int MARK = 0x5153514C; // QSQL
 
-    /** That of release 1.0.0, which left computed columns out in every dialect. */
+    /** The format of release 1.0.0, which left computed columns out in every dialect. */
     private static final int FIRST_VERSION = 1;
 
     private static final int VERSION = 2;
@@ -134,14 +138,15 @@ final class Dump {
     }
 
     /**
-     * Release 1.0.0 computed some values wrongly, and those that an engine has stored must stay as they are. So they are dumped
-     * once the corrected rules could give others.
+     * Returns the columns that a dump holds for a table. Release 1.0.0 got some computed columns wrong, and a restore
+     * must not change a value that an engine has stored. So stored computed columns are dumped, not computed again,
+     * once the corrected rules are in force.
      */
     private static List<String> columns(Table table, Database database) {
         return database.corrected && database.engine.storesComputedColumns() ? table.columns() : table.storedColumns();
     }
 
-    /** Gives a table's rows a block at a time, and tells the log how far a long restore has come. */
+    /** Supplies a table's rows one block at a time, and logs the progress of a long restore. */
     private static final class Blocks implements Supplier<List<@Nullable Object[]>> {
         private final DataInputStream in;
         private final String table;
@@ -181,7 +186,7 @@ final class Dump {
 
     private static Source readBlock(DataInputStream in) throws IOException {
         int length = in.readInt();
-        // This allocates only as the bytes arrive, so a false length costs its sender as much as us.
+        // readNBytes allocates only as bytes arrive, so a false length cannot make it allocate more than was sent.
         byte[] bytes = in.readNBytes(Math.max(0, length));
         if (bytes.length != length) {
             throw new EOFException();

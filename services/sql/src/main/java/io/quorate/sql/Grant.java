@@ -5,7 +5,13 @@ import io.quorate.codec.Source;
 import io.quorate.jdbc.protocol.SqlEncoding;
 import java.time.Instant;
 
-/** What a reservation gives: a seed, and a run of a counter's values, which is empty if it has none left. */
+/**
+ * The replicas' answer to a {@link Wish}: a time, a random seed, and consecutive values of one counter. The driver puts
+ * it in the transaction's transcript, so that the master and the replay at commit use the same values.
+ *
+ * @param counter the counter's name, or empty if only the time and the seed are granted
+ * @param values how many values are granted, from {@code first} to {@code last}; 0 if the counter has run out
+ */
 record Grant(Seed seed, String counter, long first, long last, int values) {
     private static final int VERSION = 1;
 

@@ -11,12 +11,23 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The draws of a transaction, which come from its grants alone and so are the same in speculation and in replay. */
+/**
+ * Supplies a transaction's time, random numbers and sequence values from its grants alone. The master and every replica
+ * that replays the transaction have the same grants, so they compute the same outcomes. A statement that needs more
+ * than has been granted ends in {@link Wish.Unmet}.
+ */
 final class GrantedDraws implements Draws {
-    /** Each further grant is so many times what has been drawn, so a long transaction needs few. */
+    /** A further reservation asks for this many times the values used so far, so a long transaction needs few. */
     static final int GROWTH = 4;
 
-    /** How far a counter's grants are used: the last value came from this grant, as its so-manyth. */
+    /**
+     * How far the grants of one counter have been used.
+     *
+     * @param grant the index of the grant that gave the last value
+     * @param taken how many values that grant has given
+     * @param value the last value
+     * @param total how many values all the counter's grants have given
+     */
     private record Place(int grant, int taken, long value, long total) {}
 
     private static final Place START = new Place(0, 0, 0, 0);
@@ -27,7 +38,7 @@ final class GrantedDraws implements Draws {
     private @Nullable Grant first;
     private boolean seeded;
 
-    /** For each counter, how many of its grants a draw has come to. */
+    /** For each counter, how many of its grants a statement has used or tried to use. */
     private final Map<String, Integer> reached = new HashMap<>();
 
     private long randoms;
@@ -42,7 +53,9 @@ final class GrantedDraws implements Draws {
         grants.computeIfAbsent(grant.counter(), name -> new ArrayList<>()).add(grant);
     }
 
-    /** Starts a statement that will probably draw so many values, and returns what undoes its draws. */
+    /**
+     * Starts a statement that is expected to need this many values. Returns an action that puts back whatever it takes.
+     */
     Runnable begin(int values) {
         expected = values;
         Map<String, Place> placesBefore = new HashMap<>(places);
@@ -87,10 +100,11 @@ final class GrantedDraws implements Draws {
         return value;
     }
 
+    /** Whether the transaction holds a grant that none of its statements has needed. */
     boolean hasUnneeded() {
         return !grants.isEmpty()
                 && grants.entrySet().stream().anyMatch(own -> {
-                    // Only the first grant's seed is used, and one that gives values was asked for because of them.
+                    // A grant without a counter is needed only if it is the first, whose seed the transaction uses.
                     boolean forSeed = seeded
                             && own.getKey().isEmpty()
                             && own.getValue().get(0).equals(first);
@@ -98,7 +112,10 @@ final class GrantedDraws implements Draws {
                 });
     }
 
-    /** Once the grants are released, returns the values that were not drawn, unless someone has drawn beyond them. */
+    /**
+     * Returns unused values to their counters, unless a later value has been handed out since. The grants must have
+     * been released first, or the same values could be used twice.
+     */
     void giveBack() {
         grants.forEach((name, own) -> {
             Place at = places.getOrDefault(name, START);

@@ -25,7 +25,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one question about the schema, in the rows that {@link DatabaseMetaData} prescribes. */
+/**
+ * Answers one of the driver's metadata requests from the schema, in the rows that {@link DatabaseMetaData} prescribes.
+ * It does not read an engine's catalogue, which would differ between engines.
+ */
 final class Lookups {
     private final Schema schema;
     private final Request.Lookup lookup;
@@ -229,7 +232,7 @@ final class Lookups {
         return yes ? "YES" : "NO";
     }
 
-    /** A row of the answer, null where nothing is said. */
+    /** Builds one row of the answer. A column that is not set is null. */
     private final class Line {
         private final @Nullable Object[] values = new Object[layout.size()];
 

@@ -27,22 +27,25 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies one definition, wholly or not at all. An engine makes the common changes of a large table in place. For any
- * other, the table is made again and refilled, just as a restore would make it.
+ * Applies one definition, such as CREATE or ALTER, to the schema and the engine's tables, either wholly or not at all.
+ *
+ * <p>Where it can, the engine alters a table in place. Otherwise the table is dropped, created again and refilled, just
+ * as a restore would create it. Either way the table must then behave exactly like a restored one, or a replica that
+ * restored from a checkpoint would answer differently from the others.
  */
 final class Migration {
-    /** Those that still read the tables as they were. */
+    /** The open snapshots, which still read the tables as they were before the definition. */
     interface Readers {
         Readers NONE = new Readers() {};
 
         /**
-         * A table is about to change so that they cannot read it.
+         * Announces that a table is about to change so that the snapshots can no longer read it.
          *
-         * @param discardedBytes the heap that the change would free if they did not keep it
+         * @param discardedBytes the heap that the change would free if no snapshot kept the old table alive
          */
         default void loseTable(String table, long discardedBytes) {}
 
-        /** Has them give way if they keep more than there is room for. */
+        /** Closes snapshots until those that remain fit in the memory that is left for them. */
         default void fitMemory() {}
     }
 
@@ -74,12 +77,12 @@ final class Migration {
         this.made = changed(after, before);
     }
 
-    /** Whether the snapshots must be suspended while it is applied. */
+    /** Whether the snapshots must be suspended while this definition is applied. */
     boolean disturbsSnapshots() {
         return !removed.isEmpty() || (!made.isEmpty() && !engine.createsBesideSnapshots());
     }
 
-    /** No transaction may be open. The session is for checking views. */
+    /** Applies the definition. No transaction may be open. The session is used to check that the views still work. */
     void apply(Seed seed, Session session) {
         Counters counters = database.counters.carriedTo(after, draft);
         OrderedDraws draws = new OrderedDraws(seed, counters);
@@ -102,8 +105,9 @@ final class Migration {
     }
 
     /**
-     * Drops or empties tables, with no copy of their rows, so that it works in a full database. Only a view can stand in
-     * the way: an emptied table is made just as it was, and no other has a foreign key to it.
+     * Drops or empties tables without copying their rows, so that this works in a full database. Without a copy it
+     * cannot be undone, so the views are checked first. Nothing else can refuse it: an emptied table is created as it
+     * was, and no other table has a foreign key to it.
      */
     private void discard(Context context, Session session) {
         checkViews(session, context);
@@ -146,7 +150,10 @@ final class Migration {
         }
     }
 
-    /** The foreign keys to a table are made again with it, and so are their indexes. */
+    /**
+     * Takes the replaced tables away from the snapshots, and also their child tables, whose foreign keys and indexes
+     * are created again.
+     */
     private void takeReplacedFromSnapshots() {
         Set<String> names = removed.stream().map(Table::name).collect(Collectors.toSet());
         for (Table table : before.tables().values()) {
@@ -158,7 +165,10 @@ final class Migration {
         }
     }
 
-    /** The table keeps its rows, but loses the indexes of the dropped rules, and may get new ones for its foreign keys. */
+    /**
+     * Takes away a table that keeps its rows. The snapshots then keep alive only the old indexes of its dropped
+     * constraints and of its foreign keys.
+     */
     private void takeAlteredFromSnapshots(Table table, List<Rule> dropped) {
         long mostRows = engine.heapBytes(table.name()) / RowCost.ofRow(table);
         long entryBytes = table.rules().stream()
@@ -200,7 +210,7 @@ final class Migration {
         engine.load(table, columns, rows, context);
     }
 
-    /** Makes the foreign keys from and to some new tables. */
+    /** Creates the foreign keys from and to some newly created tables. */
     private void link(Schema schema, List<Table> fresh, boolean verify) {
         Set<String> names = fresh.stream().map(Table::name).collect(Collectors.toSet());
         for (Table table : schema.tables().values()) {
@@ -229,7 +239,10 @@ final class Migration {
         }
     }
 
-    /** Whether release 1.0.0 would still run a view that was refused before this change, which then is not to blame. */
+    /**
+     * Whether a view fails only because the rules have become stricter since release 1.0.0. Such a view was already
+     * broken, so it is no reason to refuse this definition.
+     */
     private boolean isRefusedSinceFirstRelease(View view, Session session, Context context) {
         Context first = new Context(Draws.PLACEHOLDERS, Semantics.FIRST_RELEASE, Long.MAX_VALUE);
         return context.isCorrected()

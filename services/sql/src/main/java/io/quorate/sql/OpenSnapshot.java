@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One snapshot that this replica keeps, and the query that runs on it. One query runs at a time. Thread-safe. */
+/**
+ * One snapshot that this replica keeps, and the query that runs on it. Thread-safe.
+ *
+ * <p>At most one query runs at a time, on a thread of {@link QueryThreads}. A query that is stopped or fails locally is
+ * answered with {@code LOST}, never with an error, because the driver must only see outcomes that every correct replica
+ * would give. The engine's snapshot is closed only when no query is running on it.
+ */
 final class OpenSnapshot {
     private static final Logger LOG = LoggerFactory.getLogger(OpenSnapshot.class);
 
@@ -29,7 +35,7 @@ final class OpenSnapshot {
     final long openedNanos;
     final long ownBytes;
 
-    /** What the speculations held when it was opened. */
+    /** The heap that speculative transactions held when the snapshot was opened. */
     final Speculations.Holdings speculated;
 
     private final Snapshot rows;
@@ -74,7 +80,10 @@ final class OpenSnapshot {
         this.usedNanos = openedNanos;
     }
 
-    /** What a snapshot takes even if no row changes. A table has two trees, and at most one more for each of its rules. */
+    /**
+     * Estimates the heap that a snapshot takes even if no row changes. A table has two trees, and at most one more for
+     * each constraint or index.
+     */
     static long bytesFor(Schema schema) {
         return TREE_BYTES
                 * schema.tables().values().stream()
@@ -82,7 +91,10 @@ final class OpenSnapshot {
                         .sum();
     }
 
-    /** A driver sends the next query once enough other replicas have answered the last, so that one is no longer wanted. */
+    /**
+     * Starts a query, and stops any earlier one. A driver sends its next query as soon as enough other replicas have
+     * answered the last, so it no longer wants that one.
+     */
     synchronized void read(SnapshotQuery query) {
         stopQuery();
         connection = query.call.connection();
@@ -107,6 +119,7 @@ final class OpenSnapshot {
         stopRunning();
     }
 
+    /** Hides a table that has been redefined from later queries. */
     synchronized void lose(String table) {
         schema = schema.without(table);
     }
@@ -116,7 +129,7 @@ final class OpenSnapshot {
         startNext();
     }
 
-    /** Gives it up. The engine has it back once its query has stopped. */
+    /** Gives the snapshot up. The engine's snapshot is closed as soon as the running query, if any, has stopped. */
     synchronized void end() {
         stopQuery();
         ended = true;
@@ -126,7 +139,10 @@ final class OpenSnapshot {
         }
     }
 
-    /** Presses an engine that has not noticed that its query is stopped. That costs a server a connection, so it is not done at once. */
+    /**
+     * Interrupts the engine if it is still running a query that has been stopped. Interrupting a database server takes
+     * a connection of its own, so the engine first gets some time to notice by itself.
+     */
     void interruptIfStopped() {
         if (isStopping()) {
             rows.interrupt();
@@ -137,7 +153,7 @@ final class OpenSnapshot {
         return running != null;
     }
 
-    /** Waits a moment for its query to end. */
+    /** Waits until no query is running, or until the time has passed. */
     synchronized void awaitQuery(Duration atMost) throws InterruptedException {
         long endNanos = System.nanoTime() + atMost.toNanos();
         while (running != null && endNanos - System.nanoTime() > 0) {
@@ -145,6 +161,7 @@ final class OpenSnapshot {
         }
     }
 
+    /** Whether no query has arrived for it yet. */
     synchronized boolean isUnclaimed() {
         return connection == null;
     }
@@ -183,7 +200,10 @@ final class OpenSnapshot {
         threads.submit(query.call.caller(), started, () -> run(query, readable, started));
     }
 
-    /** A failure here is this replica's alone. If its database is gone, the next command finds that too, and stops it. */
+    /**
+     * Runs a query. An unexpected failure concerns only this replica, so it is logged and answered with {@code LOST}.
+     * If the database itself has failed, the next ordered command finds that too, and stops the replica.
+     */
     private void run(SnapshotQuery query, SnapshotSchema readable, Context started) {
         Reply reply = Reply.Signal.LOST;
         try {

@@ -6,7 +6,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 
-/** The draws of a statement that is ordered by itself. They reach the counters only once it has run to its end. */
+/**
+ * Supplies the time, random numbers and sequence values of a statement that is ordered as a command of its own, and so
+ * needs no reservation. The counters move only at {@link #keep}, so a statement that hits a lock and is run again gets
+ * the same values.
+ */
 final class OrderedDraws implements Draws {
     private final Seed seed;
     private final Counters counters;

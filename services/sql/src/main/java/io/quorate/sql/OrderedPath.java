@@ -18,7 +18,14 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** The commands that change the state. Their outcomes owe nothing to speculation, which only ever gives way to them. */
+/**
+ * Executes the ordered requests: an auto-commit statement or definition, a reservation, a commit, or the opening of a
+ * snapshot.
+ *
+ * <p>Every replica must compute the same reply, although only the master has speculative transactions. So a request
+ * never waits for one or fails because of one. If a speculation holds a lock that is needed, it is dropped and the
+ * request runs again.
+ */
 final class OrderedPath {
     private final Database database;
     private final Session session;
@@ -135,6 +142,9 @@ final class OrderedPath {
                 database.reservations.grant(command, reserve.transaction(), bounded, database.counters));
     }
 
+    /**
+     * Replays a transaction's transcript, and commits it if every statement gives the outcome that the driver recorded.
+     */
     private Reply commit(Request.Commit commit, Command command, Semantics semantics) {
         String caller = command.caller();
         speculations.end(caller, commit.speculation());
@@ -179,7 +189,10 @@ final class OrderedPath {
         return coming;
     }
 
-    /** Runs a transaction from its start until no speculation is in its way, and rolls back what it does not commit. */
+    /**
+     * Runs a transaction, and starts it again each time it meets a lock, after dropping the speculations that hold the
+     * lock. Whatever it does not commit is rolled back.
+     */
     private <T> T unblocked(Supplier<T> transaction) {
         while (true) {
             try {

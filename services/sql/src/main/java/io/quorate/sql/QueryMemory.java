@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Shares memory among the queries that run at once, in portions of what one statement may take. A query may have to wait for a
- * portion but is never refused one, so its outcome does not depend on the others. Thread-safe.
+ * Shares memory among the snapshot queries that run at once. It is handed out in portions, each a fixed fraction of
+ * what one statement may use. A query may have to wait for a portion but is never refused one, so its outcome does not
+ * depend on what else runs on this replica. Thread-safe.
  *
- * <p>Each query has its first portion for nothing. The query that holds most never waits, so there is no deadlock. The others
- * share a pool, of which each leaves as much free as it holds, so that a large query that waits does not hold up smaller ones.
+ * <p>Each query gets its first portion without asking. The query that holds the most never waits, which prevents
+ * deadlock. The others share a pool, and each must leave as much of it free as it holds, so that a large query that is
+ * waiting does not block smaller ones.
  */
 final class QueryMemory {
     private static final int PORTIONS_PER_STATEMENT = 32;
@@ -21,7 +23,7 @@ final class QueryMemory {
     /** The portions that each query has taken beyond its first. */
     private final Map<Context, Integer> taken = new HashMap<>();
 
-    /** Has the query with this context take its memory from here. */
+    /** Makes the query with this context take its memory from this pool. */
     void supply(Context context) {
         context.memory().takeInPortions(PORTIONS_PER_STATEMENT, () -> awaitPortion(context));
     }

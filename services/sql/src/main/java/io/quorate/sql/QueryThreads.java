@@ -11,10 +11,11 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs snapshots' queries beside ordered execution, and bounds the threads and the memory that they take together. Thread-safe.
+ * Runs snapshot queries on threads of their own, so that a long query does not hold up ordered execution. Thread-safe.
  *
- * <p>A free thread goes to the waiting identity that has fewest, and no identity gets them all. Their memory
- * comes from a {@link QueryMemory}.
+ * <p>The number of threads is limited. A free thread goes to the waiting identity that has the fewest, and no identity
+ * may have them all, so one client cannot starve the others. A {@link QueryMemory} limits the memory that the queries
+ * take together.
  */
 final class QueryThreads implements AutoCloseable {
     private static final int THREADS = 16;
@@ -44,7 +45,7 @@ final class QueryThreads implements AutoCloseable {
         startNext();
     }
 
-    /** Takes back the work with this context, unless it has started. */
+    /** Removes the query with this context from the queue. Returns false if it has already started. */
     synchronized boolean withdraw(Context context) {
         return waiting.removeIf(job -> job.context().equals(context));
     }

@@ -8,15 +8,18 @@ import io.quorate.jdbc.protocol.SqlEncoding;
 import io.quorate.sql.engine.Engine;
 import io.quorate.sql.store.PortableEngine;
 
-/** The most that the rows may take in an engine that keeps them in the heap, and the administrator's command on it. */
+/**
+ * The administrator's limit on the bytes of stored rows, and the administrator's command that reads or sets it. The
+ * same command declares whether any replica keeps its rows in the heap. The engine enforces the limit.
+ */
 final class Quota {
     private static final long DEFAULT_BYTES = 1L << 30;
     private static final long UNCHANGED = -1;
 
-    /** The version, and the code after those of {@link Rights}. */
+    /** The command's version and code. The codes 0 to 2 belong to {@link Rights}. */
     private static final byte[] HEAD = {1, 3};
 
-    /** In the place of a quota, these say where the replicas keep their rows. */
+    /** Sent in place of a quota, this value and the next declare where the replicas keep their rows. */
     private static final long ROWS_IN_HEAP = -2;
 
     private static final long ROWS_OUTSIDE_HEAP = -3;
@@ -49,7 +52,7 @@ final class Quota {
         return command.length > 1 && command[0] == HEAD[0] && command[1] == HEAD[1];
     }
 
-    /** Answers with the quota and what is stored. */
+    /** Runs the administrator's command, and answers with the quota and the bytes that are stored. */
     byte[] administer(byte[] command) {
         return SqlEncoding.decode(command, "a quota", this::administer);
     }

@@ -15,8 +15,13 @@ import io.quorate.sql.syntax.SqlError;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The requests that a quorum answers from the committed state, without ordering them. They hold up
- * ordered execution, and a client orders one on which the replicas differ, so each must be brief. */
+/**
+ * Answers the requests that are not ordered: greetings, descriptions of statements, metadata and short queries. Each
+ * replica answers from its committed state, and the client accepts a reply that a quorum has given.
+ *
+ * <p>These requests hold up ordered execution while they run, and the client orders one if the replies differ. So a
+ * query that turns out to be long is stopped, and the driver is told to run it on a snapshot.
+ */
 final class ReadPath {
     private final Database database;
     private final Session session;

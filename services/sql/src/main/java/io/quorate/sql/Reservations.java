@@ -20,19 +20,31 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** The grants that no commit has used yet, so that none can be forged, borrowed or used twice. */
+/**
+ * Makes grants, and remembers those that no commit has used yet. It is replicated state.
+ *
+ * <p>A grant travels through the client and the master, either of which may be faulty. A commit is therefore accepted
+ * only if each of its grants is recorded here for the same caller and transaction, so that none can be forged, borrowed
+ * or used twice. The replicas do not hear of a rollback, so grants expire.
+ */
 final class Reservations {
     private static final Duration LIFETIME = Duration.ofHours(1);
 
-    /** Past these the oldest go, which costs their transactions a retry. */
+    /** Beyond this limit or the next, the oldest grants become void, and their transactions must be retried. */
     private static final int MAX_PER_CALLER = 16_384;
 
     private static final int MAX_IN_ALL = 262_144;
 
-    /** What one takes in the heap and in the copies that a checkpoint makes. Together they get a sixteenth of the budget. */
+    /**
+     * The heap that one grant takes, including the copies that a checkpoint makes. All grants together may take a
+     * sixteenth of the memory budget.
+     */
     private static final long HEAP_BYTES = 384;
 
-    /** For each caller, the digests of its grants with their transactions, and when each was made; the oldest first. */
+    /**
+     * For each caller, the time at which each grant was made, oldest first. The key is a digest of the grant and its
+     * transaction's id.
+     */
     private final SortedMap<String, LinkedHashMap<Digest, Long>> open = new TreeMap<>();
 
     private int count;
@@ -59,7 +71,7 @@ final class Reservations {
         return count * HEAP_BYTES;
     }
 
-    /** Takes the wished values from their counter, for good. */
+    /** Takes the requested values from their counter, records the grant, and returns it encoded. */
     byte[] grant(Command command, UUID transaction, Wish wish, Counters counters) {
         String caller = command.caller();
         Seed seed = Seed.of(command);
@@ -82,7 +94,7 @@ final class Reservations {
         return grant;
     }
 
-    /** Whether each of these was granted to this transaction, is still good, and is listed once. */
+    /** Whether each of these grants was made for this transaction, has not expired, and is listed only once. */
     boolean hold(String caller, UUID transaction, List<byte[]> grants, Instant now) {
         Map<Digest, Long> own = open.getOrDefault(caller, new LinkedHashMap<>());
         Set<Digest> seen = new HashSet<>();

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one result, and charges for its size. */
+/** Collects the rows of one result into pages, and charges the statement's work and memory limits for their size. */
 final class ResultWriter implements Consumer<@Nullable Object[]> {
     private static final long MAX_ROW_BYTES = 1 << 26;
     private static final int BYTES_PER_STEP = 16;
@@ -56,7 +56,7 @@ final class ResultWriter implements Consumer<@Nullable Object[]> {
         }
     }
 
-    /** A text travels as UTF-8, in which half of a surrogate pair would silently become a question mark. */
+    /** Refuses a text with half of a surrogate pair, which UTF-8 would silently turn into a question mark. */
     private static void requireWholeCharacters(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {

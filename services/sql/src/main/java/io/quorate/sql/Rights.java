@@ -11,7 +11,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Each identity's rights, and the administrator's commands on them. */
+/**
+ * The rights of each identity, as the bits of {@link CallerRights}, and the administrator's commands that list, set and
+ * reset them. It is replicated state.
+ */
 final class Rights {
     /** Stands for every identity that has no entry of its own. */
     static final String OTHERS = "*";
@@ -87,7 +90,10 @@ final class Rights {
         return out.toBytes();
     }
 
-    /** Gives this identity every right, and the others none. A cluster of release 1.0.0 began with all for everyone. */
+    /**
+     * Gives this identity every right, and the others none, as a new cluster begins. The initial value of this table
+     * gives everyone every right instead, because clusters of release 1.0.0 began that way.
+     */
     void reserveFor(String identity) {
         own.put(OTHERS, 0);
         own.put(identity, CallerRights.ALL);

@@ -27,8 +27,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one caller's statements on rows. Speculation, replay, reads and auto-commit all go through here. */
+/**
+ * Runs one caller's queries and changes in an engine's session, after checking the caller's rights and that the
+ * statement fits the JDBC call.
+ *
+ * <p>Speculation, the replay at commit, unordered reads and auto-commit statements all run through this class, and
+ * snapshot queries use its static methods. A statement therefore has the same outcome on each path, which comparing
+ * their digests relies on.
+ */
 final class Runner {
+    /** Limits how many upcoming statements an engine is told about in advance. */
     static final int MOST_FORESEEN = 256;
 
     private static final int PREPARE_STEPS = 100;
@@ -53,7 +61,10 @@ final class Runner {
         return parsed.draws() || !(parsed.statement() instanceof Query query) || query.forUpdate();
     }
 
-    /** Refuses a statement that the caller did not mean to send, before it runs. */
+    /**
+     * Refuses a statement that does not fit the call: it gives rows where a count is expected or the reverse, writes on
+     * a read-only connection, or has the wrong number of parameters.
+     */
     static void requireFits(Sql sql, boolean givesRows, boolean writes, int parameters) {
         if (sql.expected() == (givesRows ? Sql.Expected.COUNT : Sql.Expected.ROWS)
                 || (givesRows && sql.parameterSets().size() > 1)) {
@@ -79,7 +90,10 @@ final class Runner {
                 .map(set -> new Session.Coming(parsed, set, maxRows, semantics));
     }
 
-    /** Whether it fails or throws, a statement leaves the transaction as it was. */
+    /**
+     * Runs a statement. One that fails or throws leaves the transaction as it was, except that a batch keeps the
+     * parameter sets that succeeded before the one that failed.
+     */
     Outcome run(Parsed parsed, Sql sql, Context context) {
         Session.Mark start = session.mark();
         try {
@@ -127,7 +141,8 @@ final class Runner {
 
     private Outcome change(Parsed parsed, Statement.Change change, Sql sql, Context context) {
         List<Column> keyColumns = keyColumns(change, sql.keys(), context);
-        // The engine collects each column once. Repeats are made row by row, as they are charged for.
+        // The engine returns each key column once. A column that was asked for twice is copied below, one row at a
+        // time, so that the copies are charged for as they are made.
         Map<String, Integer> places = new LinkedHashMap<>();
         int[] picks = new int[keyColumns.size()];
         for (int i = 0; i < picks.length; i++) {

@@ -9,8 +9,9 @@ import io.quorate.sql.syntax.Formula;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a schema counts for in the memory budget: its own objects, an engine's for its empty tables, and the copies of its
- * script that a checkpoint makes.
+ * Estimates how much of the memory budget a schema uses: its own objects, the engine's objects for its empty tables,
+ * and the copies of its text that a checkpoint makes. The estimate depends on the schema alone, so every replica
+ * refuses the same definition.
  */
 final class SchemaCost {
     private static final long TABLE_BYTES = 8192;
@@ -20,12 +21,15 @@ final class SchemaCost {
     private static final long VIEW_BYTES = 2048;
     private static final long SEQUENCE_BYTES = 1024;
 
-    /** A name, a label or a comment is kept a few times, and at up to three bytes a character in a checkpoint. */
+    /**
+     * A name, an ENUM label or a comment is kept in a few copies, and takes up to three bytes a character in a
+     * checkpoint.
+     */
     private static final long TEXT_BYTES_PER_CHAR = 24;
 
     private static final long LABEL_BYTES = 256;
 
-    /** An expression has a tree of the service's and one of the engine's. */
+    /** An expression is kept as two syntax trees, the service's and the engine's. */
     private static final long TREE_BYTES_PER_CHAR = 128;
 
     private SchemaCost() {}

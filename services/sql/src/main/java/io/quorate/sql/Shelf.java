@@ -18,16 +18,26 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The later pages of recent results, in a temporary file that is used as a ring. Losing one costs a client a replay. Thread-safe. */
+/**
+ * Keeps the pages of recent large results until the driver fetches them. Thread-safe.
+ *
+ * <p>A reply holds only a result's first page and the digests of the others. Those pages go into a temporary file that
+ * is used as a ring buffer, so they take no heap. They are not replicated state and may be lost at any time: the driver
+ * then asks another replica, or has the statement run again. A page is given only to the caller whose statement made
+ * it.
+ */
 final class Shelf implements AutoCloseable {
-    /** Takes the later pages of one caller's results. */
+    /** Receives the pages of one caller's results, apart from each result's first page. */
     interface Place extends BiConsumer<Digest, Page> {
         Place NOWHERE = (digest, page) -> {};
     }
 
     private static final long CAPACITY_BYTES = 1L << 30;
 
-    /** A page's slot takes about 256 bytes of the heap, of which the slots get a 128th, but enough for any one result. */
+    /**
+     * The index takes about 256 bytes of heap for each page. It may use a 128th of the heap, but always has room for
+     * the largest single result.
+     */
     private static final long MAX_PAGES =
             Math.max(Limits.PAGES, Math.min(65_536, Runtime.getRuntime().maxMemory() / 128 / 256));
 
@@ -35,7 +45,10 @@ final class Shelf implements AutoCloseable {
 
     private record Key(String caller, Digest page) {}
 
-    /** The start counts all bytes ever written, so it also says when a page is overwritten. */
+    /**
+     * Where a page is. The start counts all bytes ever written and does not wrap around, so it also shows when the page
+     * has been overwritten.
+     */
     private record Slot(long start, int length) {}
 
     private final Map<Key, Slot> slots = new LinkedHashMap<>();
@@ -101,7 +114,7 @@ final class Shelf implements AutoCloseable {
 
     private FileChannel file() throws IOException {
         if (file == null) {
-            // Only its owner may read it, and on Unix it has no name from here on.
+            // Only this process's user may read the file, and on Unix it is unlinked as soon as it is open.
             file = FileChannel.open(
                     Files.createTempFile("quorate-sql-", ".pages"),
                     StandardOpenOption.READ,

@@ -14,7 +14,10 @@ import io.quorate.sql.syntax.SqlError;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** One query on a snapshot. It is made on the service's thread, and then needs nothing that ordered execution changes. */
+/**
+ * One query on a snapshot. It is created on the service's thread and copies what it needs, so it can then run on
+ * another thread while ordered commands change the state.
+ */
 final class SnapshotQuery {
     /** Ends a statement that only a master can run. */
     private static final class NeedsMaster extends RuntimeException {
@@ -23,13 +26,18 @@ final class SnapshotQuery {
         }
     }
 
-    /** Each statement has this many random numbers to itself, which is more than its steps can pay for. */
+    /**
+     * Each statement has its own range of this many random numbers, which is more than its limit on work lets it use.
+     */
     private static final long RANDOMS_PER_STATEMENT = 1L << 32;
 
     final DirectCall call;
     final Request.ReadSnapshot request;
 
-    /** The caller's rights when the query came, so that an open snapshot does not outlast their loss. */
+    /**
+     * The caller's rights when the query arrived. They are looked up for each query, so that revoking them also applies
+     * to open snapshots.
+     */
     private final CallerRights rights;
 
     private final @Nullable Seed seed;
@@ -56,7 +64,7 @@ final class SnapshotQuery {
         return new Context(new SeededDraws(), Semantics.CURRENT.in(request.sql().zone()), budget);
     }
 
-    /** Throws {@link Unfinished} if the context is stopped. */
+    /** Runs the query and returns its reply. Throws {@link Unfinished} if the context is stopped. */
     Reply run(Snapshot rows, SnapshotSchema schema, Context context) {
         Sql sql = request.sql();
         try {

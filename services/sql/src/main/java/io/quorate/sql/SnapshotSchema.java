@@ -9,7 +9,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * The schema of a snapshot. A table that has been redefined since is left out, so that no query reaches it, also through a view.
+ * The schema that queries on a snapshot see. A table that has been redefined since the snapshot was opened is left out,
+ * so that no query can reach it, either directly or through a view.
  *
  * @param lost the names of the tables that are left out
  */

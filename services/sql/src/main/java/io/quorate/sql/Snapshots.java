@@ -26,24 +26,34 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The snapshots that this replica keeps, within bounds on their number, age and memory. They are no part of the replicated state,
- * so any may be given up at any time: its driver needs only f+1 replicas to have it, and otherwise opens another.
+ * The snapshots that this replica keeps for read-only transactions and long queries, within limits on their number, age
+ * and memory.
+ *
+ * <p>An ordered command opens a snapshot, so every replica's shows the same state. Snapshots are not replicated state,
+ * however, and a replica may give one up at any time. The driver needs only f+1 replicas to have it, and otherwise
+ * opens another. No ordered command's reply may depend on what is kept here.
  */
 final class Snapshots implements Migration.Readers {
     private static final Duration LONGEST_LIFE = Duration.ofHours(1);
     private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
 
-    /** A driver's first query follows at once, so a snapshot without one is from a replayed log or from a client that is gone. */
+    /**
+     * How long a snapshot is kept if no query arrives. A driver sends its first query at once, so such a snapshot comes
+     * from a replayed log or from a client that is gone.
+     */
     private static final Duration LONGEST_UNCLAIMED = Duration.ofSeconds(10);
 
-    /** While there is no room for a new snapshot, one that has been idle this long gives way. */
+    /** If there is no room for a new snapshot, one that has been idle this long may be closed. */
     private static final Duration IDLE_WHEN_FULL = Duration.ofSeconds(5);
 
     private static final Duration CATCH_UP_WAIT = Duration.ofSeconds(10);
     private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(20);
     private static final int REMEMBERED_ENDS = 4096;
 
-    /** The snapshots themselves may take one part in so many of the budget, apart from the rows that they keep. */
+    /**
+     * The snapshots' own structures may take the memory budget divided by this. The old rows that they keep are counted
+     * separately.
+     */
     private static final int BUDGET_PARTS = 8;
 
     private record Key(String caller, UUID id) {}
@@ -58,18 +68,18 @@ final class Snapshots implements Migration.Readers {
     private final QueryThreads threads;
     private final LongSupplier nanos;
 
-    /** The oldest first. */
+    /** The open snapshots, oldest first. */
     private final Map<Key, OpenSnapshot> open = new LinkedHashMap<>();
 
-    /** Those that are given up, and whose query has yet to stop. */
+    /** The snapshots that have been given up, but whose query has not stopped yet. */
     private final List<OpenSnapshot> ending = new ArrayList<>();
 
     private final Map<Key, Early> early = new HashMap<>();
 
-    /** Those that their drivers ended before this replica came to open them. */
+    /** The snapshots that their drivers ended before this replica executed the command that opens them. */
     private final Set<Key> endedEarly = new LinkedHashSet<>();
 
-    /** The last command executed, or 0 if none has been since a restore. */
+    /** The position of the last command executed, or 0 if there has been none since a restore. */
     private long position;
 
     Snapshots(
@@ -87,7 +97,10 @@ final class Snapshots implements Migration.Readers {
         this.nanos = nanos;
     }
 
-    /** Keeps the database as it is now, if there is room. The command's result must not depend on that. */
+    /**
+     * Opens a snapshot of the current state, if there is room. The command's reply must not depend on whether there
+     * was.
+     */
     void open(Command command, UUID id, UUID token) {
         Key key = new Key(command.caller(), id);
         if (endedEarly.remove(key) || open.containsKey(key) || !makeRoom(command)) {
@@ -131,7 +144,10 @@ final class Snapshots implements Migration.Readers {
         }
     }
 
-    /** Returns once the engine may change its tables. The queries that this stops run again at {@link #resume}. */
+    /**
+     * Stops all queries, and returns once the engine may change its tables. If the engine can keep snapshots through a
+     * definition, the queries run again at {@link #resume}. Otherwise all snapshots are closed.
+     */
     void suspend() {
         if (database.engine.keepsSnapshotsThroughDefinitions()) {
             open.values().forEach(OpenSnapshot::suspend);
@@ -151,7 +167,7 @@ final class Snapshots implements Migration.Readers {
         open.values().forEach(OpenSnapshot::resume);
     }
 
-    /** Snapshots have the room that the open transactions leave. The oldest give way. */
+    /** Closes the oldest snapshots until the rest fit in the memory that open transactions leave free. */
     @Override
     public void fitMemory() {
         while (!open.isEmpty() && keptBytes() > database.engine.memory().transactionBytes()) {
@@ -160,8 +176,9 @@ final class Snapshots implements Migration.Readers {
     }
 
     /**
-     * The old rows that the snapshots keep, and the rows of speculations. A snapshot in the heap keeps those that were there
-     * when it was opened, also once they are rolled back. A row that several keep counts once.
+     * Estimates the heap taken by the old rows that snapshots keep and by the rows of speculative transactions. A
+     * snapshot in the heap also keeps alive the uncommitted rows that existed when it was opened, even after they are
+     * rolled back. A row that several snapshots keep is counted once.
      */
     private long keptBytes() {
         Memory memory = database.engine.memory();
@@ -176,7 +193,7 @@ final class Snapshots implements Migration.Readers {
         return bytes + speculations.holdings().newSince(earlier);
     }
 
-    /** Returns once the engine has them all back. */
+    /** Closes all snapshots, and waits until their queries have stopped. */
     private void endAll() {
         endIf(snapshot -> true);
         awaitQueries();
@@ -200,7 +217,7 @@ final class Snapshots implements Migration.Readers {
         }
     }
 
-    /** For a database that is about to be closed. */
+    /** Closes all snapshots and answers all waiting queries, before the database is closed. */
     void close() {
         early.values().forEach(Snapshots::lose);
         early.clear();
@@ -219,13 +236,16 @@ final class Snapshots implements Migration.Readers {
             try {
                 onRead(query.call(), query.request());
             } catch (SqlProtocolException e) {
-                // It must not reach the ordered command whose turn woke it.
+                // One caller's malformed query must not make the ordered command that has just run fail.
                 lose(query);
             }
         }
     }
 
-    /** Returns those whose engine may need {@linkplain OpenSnapshot#interruptIfStopped pressing}. */
+    /**
+     * Closes the snapshots and ends the waits that have lasted too long. Returns the snapshots on which the caller
+     * should call {@link OpenSnapshot#interruptIfStopped}.
+     */
     List<OpenSnapshot> onTick() {
         takeEarly(query -> since(query.sinceNanos()).compareTo(CATCH_UP_WAIT) >= 0)
                 .forEach(Snapshots::lose);
@@ -258,7 +278,8 @@ final class Snapshots implements Migration.Readers {
     }
 
     /**
-     * A snapshot that is in use gives way only to an identity that has fewer. Refusing the new one is better, since its
+     * Closes one snapshot to make room, and returns whether it could. A snapshot that is in use is closed only for an
+     * identity that has at least two fewer than its owner. Otherwise it is better to refuse the new one, whose
      * transaction has read nothing yet and can wait.
      */
     private boolean endOneFor(Command command) {
@@ -279,7 +300,10 @@ final class Snapshots implements Migration.Readers {
         return victim.isPresent();
     }
 
-    /** A replica that catches up passes through agreed time faster than through its own. */
+    /**
+     * Whether a snapshot seems abandoned. The agreed time is checked as well as the local clock, because a replica that
+     * is catching up executes old commands much faster than they were first sent.
+     */
     private static boolean isStale(OpenSnapshot snapshot, Command command) {
         return snapshot.idle().compareTo(IDLE_WHEN_FULL) >= 0
                 || (snapshot.isUnclaimed()

@@ -31,17 +31,24 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The open transactions for which this replica is the master. Nothing here is replicated state, and nothing here is ever
- * committed, so any of them may be dropped at any time: its driver then replays it.
+ * The open transactions for which this replica is the master. Each runs here speculatively, outside the agreed order,
+ * so that its statements are answered without consensus.
  *
- * <p>No thread waits for a lock. A call that needs one is put aside, and tried again, in the order of arrival, when a
- * holder ends.
+ * <p>Nothing here is replicated state, and nothing here is ever committed: a commit is an ordered command that runs the
+ * transaction again on every replica. So a speculation may be dropped at any time, and its driver then sends its
+ * transcript again.
+ *
+ * <p>No thread waits for a lock, because that would block ordered execution. A call that needs a lock is put aside, and
+ * is tried again, in the order of arrival, when a holder ends.
  */
 final class Speculations {
     private static final int MAX_OPEN = 512;
     private static final int MAX_OPEN_PER_CALLER = 256;
 
-    /** After this a waiter takes the lock, so a client that stalls or vanishes holds up nobody for longer. */
+    /**
+     * After this long, the holders of a lock are dropped in favour of the waiter, so a client that stalls or vanishes
+     * blocks nobody for longer.
+     */
     private static final Duration LOCK_WAIT = Duration.ofSeconds(2);
 
     private static final Duration CATCH_UP_WAIT = Duration.ofSeconds(1);
@@ -49,12 +56,15 @@ final class Speculations {
     private static final Logger LOG = LoggerFactory.getLogger(Speculations.class);
 
     /**
-     * The heap that all speculations hold at one moment, and all that they have come to hold since the database was made.
+     * The heap that the speculations hold at one moment.
+     *
+     * @param bytes what they hold now
+     * @param everBytes all that they have taken since the database was created, whether or not it has been freed
      */
     record Holdings(long bytes, long everBytes) {
         static final Holdings NONE = new Holdings(0, 0);
 
-        /** The most of it that they did not hold at an earlier moment. */
+        /** Returns an upper bound on how much of the heap held now was taken after an earlier moment. */
         long newSince(Holdings earlier) {
             return Math.min(bytes, everBytes - earlier.everBytes);
         }
@@ -70,6 +80,7 @@ final class Speculations {
         @Nullable
         Transaction transaction;
 
+        /** How many steps of the transaction's transcript it has executed. */
         int held;
 
         /** When it last ran, or began to wait for its present holders. */
@@ -86,11 +97,15 @@ final class Speculations {
         }
     }
 
-    /** An unanswered call. Without holders, it waits for ordered execution to catch up. */
+    /**
+     * A call that has not been answered yet. It waits for the holders of a lock or, if there are none, for this replica
+     * to execute the last command that the driver has seen.
+     */
     private static final class Waiter {
         final DirectCall call;
         final Request.Speculate request;
         Set<Session> holders = Set.of();
+        /** Whether a holder has freed locks, so that the call should be tried again. */
         boolean due;
 
         Waiter(DirectCall call, Request.Speculate request) {
@@ -108,7 +123,7 @@ final class Speculations {
     private final Map<Speculation, Waiter> waiters = new LinkedHashMap<>();
     private final Deque<Session> idleSessions = new ArrayDeque<>();
 
-    /** The last command executed. After a restore it is not known, and nobody is made to wait. */
+    /** The position of the last command executed. It is unknown after a restore, and then no call waits for it. */
     private long position = Long.MAX_VALUE;
 
     private long everHeldBytes;
@@ -139,7 +154,10 @@ final class Speculations {
         resume();
     }
 
-    /** Ends a speculation, if it is here. Its locks go to nobody until {@link #resume}, so its replay comes first. */
+    /**
+     * Ends a speculation, if this replica has it. Its waiters do not run until {@link #resume}, so that the replay of
+     * its commit gets its locks first.
+     */
     void end(String caller, UUID id) {
         Speculation speculation = open.get(new Key(caller, id));
         if (speculation != null) {
@@ -189,7 +207,7 @@ final class Speculations {
         resume();
     }
 
-    /** About the heap that all of them hold. */
+    /** Estimates the heap that all speculations hold. */
     long heldBytes() {
         long bytes = 0;
         for (Speculation speculation : open.values()) {
@@ -206,7 +224,7 @@ final class Speculations {
         return open.isEmpty();
     }
 
-    /** Tries each call that may now get further. */
+    /** Retries every waiting call that may now be able to go on. */
     void resume() {
         for (Speculation next = nextDue(); next != null; next = nextDue()) {
             advance(next, Objects.requireNonNull(waiters.get(next)));
@@ -255,7 +273,8 @@ final class Speculations {
                 speculation.transaction.replay(step);
                 speculation.held++;
                 if (step instanceof TransactionStep.RollbackTo) {
-                    // What it writes next takes the place of other rows, so its growth would not show it.
+                    // Rows written after the rollback replace those that were freed, so the net growth would not show
+                    // them.
                     counted = 0;
                     wakeWaitersOn(speculation.session);
                 }
@@ -271,7 +290,7 @@ final class Speculations {
         } catch (LocalFailureException e) {
             throw e;
         } catch (RuntimeException e) {
-            // It must not reach the ordered command or the other caller whose turn woke it.
+            // This may be running after an ordered command or another caller's call, which must not fail because of it.
             LOG.warn("A speculation failed with {}", e.getClass().getName());
             LOG.debug("Its error, which may quote the statement", e);
             waiter.call.fail(
@@ -294,7 +313,7 @@ final class Speculations {
         }
     }
 
-    /** Whether all that it waits for, however indirectly, are waiting too. */
+    /** Whether every speculation that this one waits for, directly or indirectly, is waiting for a lock too. */
     private boolean isDeadlocked(Speculation start) {
         Set<Speculation> seen = new HashSet<>(Set.of(start));
         Deque<Speculation> next = new ArrayDeque<>(seen);
@@ -308,7 +327,10 @@ final class Speculations {
         return true;
     }
 
-    /** Drops the longest idle speculation if there are too many, since that costs its driver only a replay. */
+    /**
+     * Returns whether there is room for one more speculation. If there are too many, it drops the one that has been
+     * idle longest, which costs that one's driver only a replay.
+     */
     private boolean makeRoom(String caller) {
         if (open.size() < MAX_OPEN_PER_CALLER) {
             return true;

@@ -52,7 +52,10 @@ public final class SqlAdministrator {
         call(Rights.setting(identity, rights.stream().mapToInt(BITS::get).sum()));
     }
 
-    /** Makes an identity one of the {@link #OTHERS} again. Resetting those leaves them none, as in a new cluster. */
+    /**
+     * Removes an identity's own rights, so that those of {@link #OTHERS} apply to it. Resetting {@link #OTHERS} leaves
+     * them no rights, as in a new cluster.
+     */
     public void resetRights(String identity) {
         call(identity.equals(OTHERS) ? Rights.setting(OTHERS, 0) : Rights.resetting(identity));
     }
@@ -63,8 +66,8 @@ public final class SqlAdministrator {
     }
 
     /**
-     * Has writes refused that would grow the rows past so many bytes. At first it is 1 GiB. Whatever the quota,
-     * the replicas also refuse what their memory budget has no room for.
+     * Sets the most bytes that the rows may take; a write that would exceed it is refused. At first it is 1 GiB.
+     * Whatever the quota, the replicas also refuse what their memory budget has no room for.
      *
      * @throws IllegalArgumentException if it is negative
      */

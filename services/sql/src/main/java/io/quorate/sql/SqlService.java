@@ -29,16 +29,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The replicas' side of a SQL database. The replica's log and checkpoints are what lasts, and the database is brought
- * into line with them at each start. All replicas of a cluster must have the same dialect, for all its life.
+ * The replicas' side of a SQL database. The replica's log and checkpoints are the durable state, and the database is
+ * made to match them at each start. All replicas of a cluster must use the same dialect, for the cluster's whole life.
  *
- * <p>Give each replica one of its own. It holds a database, and at times some threads, until it is closed. Thread-safe.
+ * <p>Give each replica its own instance. It holds a database, and at times some threads, until it is closed.
+ * Thread-safe.
  */
 public final class SqlService implements Service {
     private static final long TICK_MILLIS = 100;
     private static final Logger LOG = LoggerFactory.getLogger(SqlService.class);
 
-    /** All that stands on one database, and is replaced with it. */
+    /** The database and the objects that depend on it. A restore replaces them all together. */
     private record Parts(
             Database database, Speculations speculations, Snapshots snapshots, OrderedPath ordered, ReadPath reads) {}
 
@@ -48,14 +49,17 @@ public final class SqlService implements Service {
     private final Shelf shelf = new Shelf();
     private final QueryThreads queryThreads = new QueryThreads();
 
-    /** Ends waits and old snapshots. Its thread, which starts when first needed, is why the methods are synchronized. */
+    /**
+     * Ends lock waits and snapshots that have lasted too long. Its thread starts when it is first needed, and is the
+     * reason why the methods are synchronized.
+     */
     private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "quorate-sql-ticker");
         thread.setDaemon(true);
         return thread;
     });
 
-    /** That of the last command, or 0 before the first. */
+    /** The memory budget that came with the last command, or 0 before the first. */
     private long memoryBudget;
 
     private Parts parts;
@@ -128,7 +132,7 @@ public final class SqlService implements Service {
     @Override
     public synchronized byte[] query(Query query) {
         byte[] payload = query.payload();
-        // After an upgrade, a driver may ask before this release has ordered anything.
+        // After an upgrade, a new driver may send a query before any command has been ordered under the new rules.
         Semantics semantics = payload.length > 0 && payload[0] == Request.VERSION
                 ? Semantics.CURRENT
                 : semanticsAt(query.memoryBudget());
@@ -195,11 +199,12 @@ public final class SqlService implements Service {
 
     @Override
     public synchronized void restore(InputStream in) throws IOException {
-        // The heap need not hold two databases at once.
+        // The old database is discarded first, so that the heap need not hold two at once.
         discard();
         parts = empty();
         if (memoryBudget > 0) {
-            // This replica has run, and may have been outvoted for a fault in its database that the rows do not show.
+            // This replica has been running, so it may be restoring because a fault in its database made it diverge.
+            // The rows need not show that fault, so none of its old tables is reused.
             parts.database().engine.dropLeftovers();
         }
         Dump.read(in, parts.database());
@@ -225,7 +230,10 @@ public final class SqlService implements Service {
         parts.database().engine.close();
     }
 
-    /** What this replica's open transactions hold. It differs between replicas, so it is not in {@link #memoryUsed}. */
+    /**
+     * Returns the heap that this replica's speculations hold. It differs between replicas, so it is not part of
+     * {@link #memoryUsed}.
+     */
     synchronized long speculatedBytes() {
         return parts.speculations().heldBytes();
     }
@@ -272,7 +280,10 @@ public final class SqlService implements Service {
         }
     }
 
-    /** Interrupting a server takes a round trip, which ordered execution must not wait for. */
+    /**
+     * Interrupts stopped queries outside the lock, because interrupting a database server takes a round trip that
+     * ordered execution must not wait for.
+     */
     private void tick() {
         endWaits().forEach(OpenSnapshot::interruptIfStopped);
     }
@@ -295,7 +306,10 @@ public final class SqlService implements Service {
         return open;
     }
 
-    /** Only the steps that release 1.0.0 ordered have no budget, so all replicas begin the corrections at one position. */
+    /**
+     * Chooses the rules for a command. Only the commands that release 1.0.0 ordered have no memory budget, so all
+     * replicas switch to the corrected rules at the same position in the log.
+     */
     private static Semantics semanticsAt(long budget) {
         return budget == Long.MAX_VALUE ? Semantics.FIRST_RELEASE : Semantics.CURRENT;
     }

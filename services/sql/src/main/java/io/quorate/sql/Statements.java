@@ -12,27 +12,28 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Parses statements, and remembers the trees of the short ones that came last. Thread-safe. */
+/** Parses statements, and caches the syntax trees of recently used short queries and changes. Thread-safe. */
 final class Statements {
     private static final int KEPT = 1024;
     private static final int KEPT_CHARS = 4096;
 
     private final RecentCache<String, Admitted> recent = new RecentCache<>(KEPT, 64);
 
-    /** A statement of either kind. */
+    /** A statement that the parser has accepted. */
     sealed interface Admitted {}
 
-    /** One that reads or changes rows. */
+    /** A statement that reads or changes rows. */
     record OnRows(Parsed parsed) implements Admitted {}
 
-    /** One that changes the schema. */
+    /** A statement that changes the schema. */
     record Definition(Consumer<Draft> change) implements Admitted {}
 
-    /** The tree of a statement on rows, if that needs no parsing. */
+    /** Returns a statement's syntax tree if it is in the cache. */
     Optional<Parsed> recall(String text) {
         return cached(text) instanceof OnRows known ? Optional.of(known.parsed()) : Optional.empty();
     }
 
+    /** Parses a statement, or takes it from the cache. Its tokens must fit in the context's memory. */
     Admitted admit(String text, Context context) {
         Admitted admitted = cached(text);
         if (admitted != null) {

@@ -14,12 +14,19 @@ import io.quorate.sql.syntax.SqlError;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** An open transaction in a session: the same thing on the master that speculates and on a replica that replays. */
+/**
+ * Executes the steps of one transaction in an engine's session, and checks each replayed statement against the digest
+ * in the driver's transcript.
+ *
+ * <p>The master uses this class to speculate, and every replica uses it to replay the transaction at commit. A
+ * transaction commits only if the replay gives the outcomes that the application saw, so neither a lying master nor a
+ * concurrent transaction can cause a wrong commit.
+ */
 final class Transaction {
     private static final long MAX_STEPS = 2 * Context.STATEMENT_STEPS;
     private static final long SAVEPOINT_BYTES = 128;
 
-    /** The record is not what happens here, so the transaction cannot commit. */
+    /** The replay differs from the transcript, so the transaction cannot commit. */
     static final class Mismatch extends RuntimeException {
         final String reason;
 
@@ -63,7 +70,7 @@ final class Transaction {
         return new SqlError("25001", "A definition cannot run inside a transaction.");
     }
 
-    /** Takes the record's next step. If it throws {@link Blocked}, nothing of the step is left. */
+    /** Executes the next step of the transcript. If it throws {@link Blocked}, the step has had no effect. */
     void replay(TransactionStep step) {
         try {
             if (step instanceof TransactionStep.Ran ran) {
@@ -87,9 +94,11 @@ final class Transaction {
     }
 
     /**
-     * If it throws {@link Blocked}, {@link Wish.Unmet} or {@link Unfinished}, nothing of the statement is left, and it may run again.
+     * Runs a statement. If it throws {@link Blocked}, {@link Wish.Unmet} or {@link Unfinished}, the statement has had
+     * no effect, and may be run again.
      *
-     * @param mayUseSnapshot whether to leave a long query unfinished, if the transaction has written nothing
+     * @param mayUseSnapshot whether to stop a long query, so that it can move to a snapshot, if the transaction has
+     *     written nothing
      */
     Outcome run(Sql sql, boolean mayUseSnapshot) {
         Context context = new Context(
@@ -117,7 +126,12 @@ final class Transaction {
         return outcome;
     }
 
-    /** After the whole record: a grant that nothing drew on may be a master's way to use a counter up. */
+    /**
+     * Checks, after the last step, that every grant was needed. Otherwise a lying master could use up a sequence by
+     * asking for values that no statement takes.
+     *
+     * @param released whether the grants have been released, so that their values can go back to the counters
+     */
     void requireGrantsNeeded(boolean released) {
         if (draws.hasUnneeded()) {
             if (released) {
@@ -127,7 +141,7 @@ final class Transaction {
         }
     }
 
-    /** About the heap that it holds. */
+    /** Estimates the heap that the transaction holds. */
     long heldBytes() {
         return session.heldBytes() + mostSavepoints * SAVEPOINT_BYTES;
     }

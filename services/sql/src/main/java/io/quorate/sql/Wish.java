@@ -4,14 +4,21 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import io.quorate.jdbc.protocol.SqlEncoding;
 
-/** What a statement lacks: so many values of a counter, or with an empty name only a time and a seed. */
+/**
+ * A master's request for what a statement needs and only an ordered command can give. The driver passes it on to all
+ * replicas, which answer with a {@link Grant}.
+ *
+ * @param counter the sequence or identity column whose values are needed, or empty if only a time and a random seed
+ *     are
+ * @param values how many values are asked for
+ */
 record Wish(String counter, int values) {
     static final int MAX_VALUES = 65_536;
     static final Wish SEED = new Wish("", 0);
 
     private static final int VERSION = 1;
 
-    /** Ends a statement that cannot go on without a grant. */
+    /** Aborts a statement that cannot go on until this request has been granted. */
     static final class Unmet extends RuntimeException {
         final transient Wish wish;
 

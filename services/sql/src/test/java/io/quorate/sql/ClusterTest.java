@@ -105,8 +105,8 @@ class ClusterTest {
     void aMasterWhoseStatementOutlastsTwoProbesIsKept() throws Exception {
         AtomicInteger speculations = new AtomicInteger();
         CountDownLatch asked = new CountDownLatch(2);
-        Supplier<Service> slow =
-                () -> LyingSqlService.lyingWhile(() -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
+        Supplier<Service> slow = () -> LyingSqlService.lyingWhile(
+                () -> speculations.incrementAndGet() == 1 && !await(asked), new AtomicInteger());
         try (LocalCluster cluster = LocalCluster.builder(slow).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
             client.query(new Request.Hello().encode());

@@ -98,7 +98,8 @@ public class LyingSqlService implements Service {
         AtomicBoolean confessed = new AtomicBoolean();
         return (call, honest) -> {
             Request request = Request.decode(call.payload());
-            if (!kind.isInstance(request) || !sql.apply(kind.cast(request)).text().endsWith(mark)) {
+            if (!kind.isInstance(request)
+                    || !sql.apply(kind.cast(request)).text().endsWith(mark)) {
                 honest.onDirectCall(call);
                 return;
             }

@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Statements that wait for {@code executeBatch}. Runs of one text with different parameters travel together. */
+/**
+ * The statements that wait for {@code executeBatch}. Consecutive entries with the same text and different parameters
+ * are grouped, so that they travel in one request.
+ */
 final class Batch {
     private static final int PART_BYTES = 512 << 10;
     private static final int FIXED_VALUE_BYTES = 24;
@@ -32,7 +35,7 @@ final class Batch {
         lastPartBytes += bytes;
     }
 
-    /** Empties the batch. */
+    /** Returns the requests to send, and empties the batch. */
     List<Part> take() {
         List<Part> taken = parts;
         parts = new ArrayList<>();

@@ -26,13 +26,18 @@ import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The part of {@link Connection} that offers no choice here: each setting takes only the value that it has. */
+/**
+ * The methods of {@link Connection} for settings that cannot be changed in this driver, such as the isolation level and
+ * the schema, and for features that it lacks.
+ */
 abstract class FixedConnection implements Connection, SelfWrapper {
     abstract void requireOpen() throws SQLException;
 
     abstract void warn(SQLWarning warning);
 
-    /** JDBC lets a driver give a stricter level than the one asked for. */
+    /**
+     * Accepts any level and stays serializable, since JDBC lets a driver give a stricter level than the one asked for.
+     */
     @Override
     public final void setTransactionIsolation(int level) throws SQLException {
         if (!getMetaData().supportsTransactionIsolationLevel(level)) {
@@ -46,7 +51,7 @@ abstract class FixedConnection implements Connection, SelfWrapper {
         return TRANSACTION_SERIALIZABLE;
     }
 
-    /** There are no catalogs, and JDBC has a driver without them ignore this. */
+    /** Does nothing, as JDBC requires of a driver without catalogs. */
     @Override
     public final void setCatalog(@Nullable String catalog) throws SQLException {
         requireOpen();

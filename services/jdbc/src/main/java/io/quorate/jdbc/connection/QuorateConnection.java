@@ -13,9 +13,15 @@ import java.sql.Statement;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** JDBC's face of a session. */
+/**
+ * The driver's {@link java.sql.Connection}. It checks arguments and keeps warnings, and leaves transactions to its
+ * {@link Session}.
+ */
 public final class QuorateConnection extends FixedConnection {
-    /** A pool may set client info at every loan, and never clear the warnings. */
+    /**
+     * Limits the chain of warnings, because a pool may set client info each time it lends the connection, and never
+     * clear them.
+     */
     private static final int MOST_WARNINGS = 16;
 
     private final Session session;

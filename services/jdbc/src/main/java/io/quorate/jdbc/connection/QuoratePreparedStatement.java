@@ -20,7 +20,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A statement with parameters. Preparing costs no round trip, so a wrong text shows when it runs. */
+/**
+ * The driver's prepared statement. Preparing one sends nothing to the cluster, so an error in its text is reported only
+ * when it runs or is asked for its metadata.
+ */
 final class QuoratePreparedStatement extends QuorateStatement implements Setters {
     private static final Object UNSET = new Object();
 

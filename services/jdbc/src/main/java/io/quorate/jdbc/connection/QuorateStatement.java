@@ -8,7 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 
-/** A statement that is given its text at each call. */
+/** The driver's plain statement, which is given its SQL text at each call. */
 class QuorateStatement extends RunningStatement {
     QuorateStatement(QuorateConnection connection, Session session) {
         super(connection, session);

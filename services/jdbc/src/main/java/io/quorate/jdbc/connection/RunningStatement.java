@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs SQL, and holds what the last run gave. */
+/**
+ * The part that plain and prepared statements share: it executes SQL and batches through the session, lets another
+ * thread cancel them, and holds the last result.
+ */
 abstract class RunningStatement extends StatementOptions implements QuorateResultSet.Owner {
     private static final long NO_COUNT = -1;
 
@@ -38,10 +41,10 @@ abstract class RunningStatement extends StatementOptions implements QuorateResul
         this.session = session;
     }
 
-    /** The keys that a batch returns. */
+    /** Returns which generated keys a batch asks for. */
     abstract Sql.Keys batchKeys();
 
-    /** Says whether the statement gave rows. */
+    /** Executes a statement, keeps its result, and returns whether that is a result set. */
     final boolean run(Text text, List<@Nullable Object> parameters, Sql.Expected expected, Sql.Keys wanted)
             throws SQLException {
         Wait wait = start();

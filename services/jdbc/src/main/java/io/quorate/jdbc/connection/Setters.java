@@ -31,12 +31,15 @@ import java.time.ZoneId;
 import java.util.Calendar;
 import org.jspecify.annotations.Nullable;
 
-/** Binds a parameter from each of the classes that JDBC offers. */
+/**
+ * Implements the many setters of {@link PreparedStatement} by converting each value to one of the protocol's and
+ * passing it to {@link #bind}.
+ */
 interface Setters extends PreparedStatement {
-    /** Takes a value of the protocol. */
+    /** Sets a parameter to a value that has already been converted to one of the protocol's types. */
     void bind(int index, @Nullable Object value) throws SQLException;
 
-    /** Whether a parameter goes where a time zone is kept. */
+    /** Whether a parameter has the type TIMESTAMP WITH TIME ZONE. */
     boolean keepsOffset(int index) throws SQLException;
 
     @Override

@@ -10,7 +10,7 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a statement. */
+/** The getters and setters of a statement's options, such as its timeout and its maximum number of rows. */
 abstract class StatementOptions implements Statement, SelfWrapper {
     private long maxRows;
     private int queryTimeoutSeconds;

@@ -9,7 +9,7 @@ import io.quorate.jdbc.values.Parameters;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** SQL text that is fit to send, with what the driver has read in it. */
+/** The text of a statement, checked to be well-formed Unicode and within the size limit, together with its kind. */
 record Text(String sql, Intent intent) {
     private static final int LONGEST_CHARACTER_BYTES = 3;
 

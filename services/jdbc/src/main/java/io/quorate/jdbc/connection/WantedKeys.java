@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** JDBC's three ways to ask for generated keys. */
+/** Converts JDBC's three ways of asking for generated keys into the protocol's one. */
 final class WantedKeys {
     private WantedKeys() {}
 

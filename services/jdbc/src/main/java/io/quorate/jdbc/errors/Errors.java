@@ -11,7 +11,10 @@ import java.sql.SQLTransactionRollbackException;
 import java.sql.SQLTransientConnectionException;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the driver's exceptions. The vendor code is always 0. */
+/**
+ * The SQLStates that the driver reports, and factories that pick the subclass of {@link SQLException} for each. The
+ * vendor code is always 0.
+ */
 public final class Errors {
     public static final String WRONG_PARAMETERS = "07001";
     public static final String UNEXPECTED_ROWS = "07003";
@@ -23,7 +26,10 @@ public final class Errors {
     public static final String UNAVAILABLE = "08006";
     public static final String OUTCOME_UNKNOWN = "08007";
 
-    /** Of the standard's class for what is not supported. HikariCP takes that class's plain state for a broken connection. */
+    /**
+     * A state in the standard's class 0A, for unsupported features. It is not the usual 0A000, which HikariCP takes for
+     * a broken connection.
+     */
     public static final String UNSUPPORTED = "0AQ00";
 
     public static final String OUT_OF_RANGE = "22003";
@@ -79,7 +85,7 @@ public final class Errors {
         }
     }
 
-    /** Turns JDBC's index, which starts at 1, into a list's. */
+    /** Checks a JDBC index, which starts at 1, and returns the list index, which starts at 0. */
     public static int offset(int index, int count, String thing) throws SQLException {
         if (index < 1 || index > count) {
             throw of(

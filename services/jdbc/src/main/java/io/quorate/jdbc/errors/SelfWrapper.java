@@ -3,7 +3,7 @@ package io.quorate.jdbc.errors;
 import java.sql.SQLException;
 import java.sql.Wrapper;
 
-/** A JDBC object that wraps no other. */
+/** Implements {@link Wrapper} for a JDBC object that wraps no other, and so can only be unwrapped to itself. */
 public interface SelfWrapper extends Wrapper {
     @Override
     default <T> T unwrap(Class<T> type) throws SQLException {

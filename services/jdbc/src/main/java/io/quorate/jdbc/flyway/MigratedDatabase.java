@@ -7,7 +7,7 @@ import org.flywaydb.core.internal.database.base.Table;
 import org.flywaydb.core.internal.jdbc.JdbcConnectionFactory;
 import org.flywaydb.core.internal.jdbc.StatementInterceptor;
 
-/** The dialect's facts, and the table in which Flyway keeps its history. */
+/** Describes Quorate's SQL to Flyway, and defines the table in which Flyway keeps its history. */
 @SuppressWarnings("rawtypes") // Flyway's own signatures are raw.
 final class MigratedDatabase extends Database<MigratingConnection> {
     MigratedDatabase(Configuration configuration, JdbcConnectionFactory connections, StatementInterceptor interceptor) {

@@ -9,7 +9,7 @@ import java.util.List;
 import org.flywaydb.core.internal.database.base.Schema;
 import org.flywaydb.core.internal.jdbc.JdbcTemplate;
 
-/** The one schema, which can be emptied but neither made nor dropped. */
+/** Lets Flyway list and clean the database's only schema, which can be neither created nor dropped. */
 final class MigratedSchema extends Schema<MigratedDatabase, MigratedTable> {
     MigratedSchema(JdbcTemplate template, MigratedDatabase database, String name) {
         super(template, database, name);

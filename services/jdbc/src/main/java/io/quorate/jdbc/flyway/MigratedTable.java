@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import org.flywaydb.core.internal.database.base.Table;
 import org.flywaydb.core.internal.jdbc.JdbcTemplate;
 
-/** A table, as Flyway looks for and drops it. */
+/** Lets Flyway check for a table and drop it. */
 final class MigratedTable extends Table<MigratedDatabase, MigratedSchema> {
     MigratedTable(JdbcTemplate template, MigratedDatabase database, MigratedSchema schema, String name) {
         super(template, database, schema, name);
@@ -15,7 +15,10 @@ final class MigratedTable extends Table<MigratedDatabase, MigratedSchema> {
         return schema.relations("TABLE").contains(name);
     }
 
-    /** Flyway calls this to renew a lock that a definition's commit may have freed. {@link MigratingConnection}'s stays. */
+    /**
+     * Does nothing. Flyway calls this to renew a lock that a definition's commit may have freed, but the lock of
+     * {@link MigratingConnection} survives commits.
+     */
     @Override
     protected void doLock() {}
 

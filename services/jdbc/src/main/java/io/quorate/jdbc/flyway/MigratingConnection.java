@@ -8,8 +8,9 @@ import org.flywaydb.core.internal.database.base.Connection;
 import org.flywaydb.core.internal.database.base.Table;
 
 /**
- * Keeps two runs of Flyway apart. A lock from {@code FOR UPDATE} would not: it is held on one master only, and gives way
- * to ordered statements. So the lock is a committed row of the history, which Flyway renews and lets expire.
+ * Flyway's connection, with the lock that keeps two migrations from running at once. A lock from {@code FOR UPDATE}
+ * would not do that, because it is held on one master only, and is dropped when an ordered statement needs it. So the
+ * lock is a committed row in the history table, which Flyway renews, and which expires if its holder dies.
  */
 @SuppressWarnings("rawtypes") // Flyway's own signatures are raw.
 final class MigratingConnection extends Connection<MigratedDatabase> {
@@ -59,7 +60,10 @@ final class MigratingConnection extends Connection<MigratedDatabase> {
         };
     }
 
-    /** Flyway may go back to a pool's manual commits meanwhile, so what is open at the end is committed too. */
+    /**
+     * Turns auto-commit on until the result is closed. Flyway may turn it off again in the meantime, so closing also
+     * commits any open transaction.
+     */
     private AutoCloseable withoutTransaction() throws SQLException {
         java.sql.Connection connection = getJdbcConnection();
         boolean before = connection.getAutoCommit();

@@ -15,8 +15,8 @@ import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 
 /**
- * Changes an entity of several tables by listing its ids. Hibernate's own strategy for that looks for them without
- * flushing, and so misses what the session has just persisted.
+ * Updates or deletes entities that span several tables, by first selecting their ids. It wraps Hibernate's inline
+ * strategy, which selects without flushing the session, and so would miss entities that have just been persisted.
  */
 final class FlushingMutations implements SqmMultiTableMutationStrategy {
     private final SqmMultiTableMutationStrategy inline;
@@ -38,7 +38,7 @@ final class FlushingMutations implements SqmMultiTableMutationStrategy {
     private record Flushing(MultiTableHandler handler) implements MultiTableHandler {
         @Override
         public int execute(JdbcParameterBindings bindings, DomainQueryExecutionContext context) {
-            // Its condition may name any table.
+            // The statement's condition may name any table, so all of them are flushed.
             Set<String> tables = new HashSet<>();
             context.getSession()
                     .getFactory()

@@ -23,9 +23,14 @@ import org.hibernate.sql.model.internal.OptionalTableUpdate;
 import org.hibernate.sql.model.jdbc.OptionalTableUpdateOperation;
 import org.jspecify.annotations.Nullable;
 
-/** H2's dialect, less what the service refuses: temporary tables, arrays, row ids, and reading from a change. */
+/**
+ * Hibernate's dialect for Quorate. It is H2's, without what the service refuses: temporary tables, arrays, row ids, and
+ * selecting from the rows of an INSERT or UPDATE.
+ */
 public final class QuorateDialect extends H2Dialect {
-    /** The oldest H2 whose dialect Hibernate has, which asks the least of the service. */
+    /**
+     * The oldest version of H2 that Hibernate supports, for which it uses the fewest features that the service lacks.
+     */
     private static final DatabaseVersion H2_VERSION = DatabaseVersion.make(2, 1, 214);
 
     private static final Map<String, ConstraintKind> CONSTRAINTS = Map.of(
@@ -65,7 +70,10 @@ public final class QuorateDialect extends H2Dialect {
         return false;
     }
 
-    /** Hibernate would expect generated keys of an update too. It reads other generated columns back with a query. */
+    /**
+     * Returns false, because Hibernate would otherwise expect generated keys from an UPDATE too. It reads other
+     * generated columns back with a query.
+     */
     @Override
     public boolean supportsInsertReturningGeneratedKeys() {
         return false;
@@ -127,14 +135,20 @@ public final class QuorateDialect extends H2Dialect {
         return new FlushingMutations(this);
     }
 
-    /** Every strategy needs a table of its own. This one asks for it only on use, so only that use is refused. */
+    /**
+     * Every strategy for this needs a temporary table. This one creates it only when it is used, so an application that
+     * does not insert into several tables at once still starts.
+     */
     @Override
     public SqmMultiTableInsertStrategy getFallbackSqmInsertStrategy(
             EntityMappingType entity, RuntimeModelCreationContext context) {
         return new LocalTemporaryTableInsertStrategy(entity, context);
     }
 
-    /** H2's dialect goes by vendor codes, which are all 0 here. Hibernate itself handles the other states. */
+    /**
+     * Recognises constraint violations by SQLState, since H2's dialect relies on vendor codes, which are all 0 here.
+     * Hibernate itself handles the other states.
+     */
     @Override
     public SQLExceptionConversionDelegate buildSQLExceptionConversionDelegate() {
         return (failure, message, sql) -> {

@@ -9,7 +9,7 @@ import liquibase.structure.DatabaseObject;
 import liquibase.structure.core.Catalog;
 import org.jspecify.annotations.Nullable;
 
-/** Has Liquibase write the SQL of H2 version 2, for a database that has no catalog. */
+/** Tells Liquibase to generate the SQL of H2 version 2 for Quorate, and that there are no catalogs. */
 public final class QuorateDatabase extends H2Database {
     private static final int H2_MAJOR_VERSION = 2;
 
@@ -49,7 +49,10 @@ public final class QuorateDatabase extends H2Database {
         return false;
     }
 
-    /** H2 counts as a developer's own database unless its URL names a server. A cluster never does. */
+    /**
+     * Returns false. Liquibase takes an H2 database for a developer's local one unless its URL names a server, and a
+     * cluster is never that.
+     */
     @Override
     public boolean isSafeToRunUpdate() {
         return false;

@@ -8,7 +8,7 @@ import liquibase.statement.core.RawParameterizedSqlStatement;
 import liquibase.structure.DatabaseObject;
 import liquibase.structure.core.Schema;
 
-/** Lists sequences without H2's own tables. */
+/** Lists the sequences for Liquibase with SHOW SEQUENCES, since the service does not offer H2's INFORMATION_SCHEMA. */
 @SuppressWarnings({"unchecked", "rawtypes"}) // Liquibase's own signatures need both.
 public final class SequenceSnapshots extends SequenceSnapshotGenerator {
     @Override

@@ -22,7 +22,10 @@ import liquibase.structure.core.Table;
 import liquibase.structure.core.UniqueConstraint;
 import org.jspecify.annotations.Nullable;
 
-/** Lists unique constraints without H2's own tables, as the unique indexes that are not a primary key's. */
+/**
+ * Lists the unique constraints for Liquibase, since the service does not offer H2's INFORMATION_SCHEMA. They are taken
+ * to be the unique indexes other than the primary key's.
+ */
 @SuppressWarnings({"unchecked", "rawtypes"}) // Liquibase's own signatures need both.
 public final class UniqueConstraintSnapshots extends UniqueConstraintSnapshotGenerator {
     private static final String NAME = "CONSTRAINT_NAME";

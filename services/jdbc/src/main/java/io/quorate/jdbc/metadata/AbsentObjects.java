@@ -7,7 +7,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 
-/** The kinds of object that a replicated database never has, as empty results with the columns that JDBC gives them. */
+/**
+ * The metadata methods for kinds of object that this database never has, such as procedures and catalogs. They return
+ * empty results with the columns that JDBC prescribes.
+ */
 abstract class AbsentObjects extends DriverFacts {
     static final String ROW_IDENTIFIER = "SCOPE:SMALLINT COLUMN_NAME DATA_TYPE:INTEGER TYPE_NAME COLUMN_SIZE:INTEGER"
             + " BUFFER_LENGTH:INTEGER DECIMAL_DIGITS:SMALLINT PSEUDO_COLUMN:SMALLINT";

@@ -4,7 +4,10 @@ import io.quorate.jdbc.errors.SelfWrapper;
 import io.quorate.jdbc.protocol.Limits;
 import java.sql.DatabaseMetaData;
 
-/** What the SQL of the service can do. A limit of 0 is, as JDBC has it, none or unknown. */
+/**
+ * The metadata methods with constant answers about the SQL that the service accepts. As JDBC defines it, a limit of 0
+ * means that there is none or that it is unknown.
+ */
 abstract class DialectFacts implements DatabaseMetaData, SelfWrapper {
 
     @Override

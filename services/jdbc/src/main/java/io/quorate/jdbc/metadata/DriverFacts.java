@@ -4,7 +4,10 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.RowIdLifetime;
 
-/** What the driver is, and how its transactions and result sets behave. */
+/**
+ * The metadata methods with constant answers about the driver: its name and version, and how its transactions and
+ * result sets behave.
+ */
 abstract class DriverFacts extends DialectFacts {
 
     @Override

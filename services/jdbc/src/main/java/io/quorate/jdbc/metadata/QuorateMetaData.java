@@ -14,9 +14,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The schema, as a quorum of replicas has it. There is one schema and no catalog. */
+/**
+ * The driver's database metadata. This class has the methods that describe the schema, which it asks a quorum of
+ * replicas for; its superclasses have those with constant answers. There is one schema and no catalog.
+ */
 public final class QuorateMetaData extends AbsentObjects {
-    // Offsets in the rows of the topics.
+    // Column offsets in the rows that the service returns.
     private static final int TABLE_NAME = 2;
     private static final int TABLE_TYPE = 3;
     private static final int NON_UNIQUE = 3;
@@ -184,7 +187,10 @@ public final class QuorateMetaData extends AbsentObjects {
         return Topic.patternFor(String.valueOf(name));
     }
 
-    /** An empty name asks for what has no schema. Tools use it to mean the default one, so it is taken so. */
+    /**
+     * Whether a catalog and a schema pattern match this database. In JDBC an empty pattern asks for objects without a
+     * schema, but tools use it to mean the default schema, so it matches too.
+     */
     private static boolean isOurs(@Nullable String catalog, @Nullable String schemaPattern) {
         if (catalog != null && !catalog.isEmpty() && !catalog.equals("%")) {
             return false;

@@ -1,4 +1,9 @@
-/** JDBC's database metadata: constants, and the service's answers about the schema. */
+/**
+ * Implements JDBC's database metadata, from constants and from the service's answers about the schema.
+ *
+ * <p>Start with {@link io.quorate.jdbc.metadata.QuorateMetaData}. This package may depend on {@code results},
+ * {@code session}, {@code errors} and {@code protocol}.
+ */
 @NullMarked
 package io.quorate.jdbc.metadata;
 

@@ -25,7 +25,10 @@ import java.util.Calendar;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a column as each of the classes that JDBC offers. */
+/**
+ * Implements the getters of a result set that take a column index, by converting the column's value to the class asked
+ * for.
+ */
 abstract class ConvertingResultSet extends LabelledResultSet {
     /** The current row's value, as the protocol has it. */
     abstract @Nullable Object value(int column) throws SQLException;

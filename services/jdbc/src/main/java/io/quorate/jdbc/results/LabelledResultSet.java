@@ -19,7 +19,7 @@ import java.util.Calendar;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a column by its label, through its index. */
+/** Implements the getters of a result set that take a column label, by calling those that take an index. */
 @SuppressWarnings("InlineMeSuggester")
 abstract class LabelledResultSet extends ForwardOnlyResultSet {
 

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A position in a cursor. */
+/**
+ * The driver's result set, which keeps the current row of a {@link Cursor}. Its superclasses each implement one group
+ * of JDBC's many methods: getters by index, getters by label, refused scrolling and refused updates.
+ */
 public final class QuorateResultSet extends ConvertingResultSet {
     /** The statement that made a result set. */
     public interface Owner {
@@ -131,7 +134,10 @@ public final class QuorateResultSet extends ConvertingResultSet {
         return row == null ? 0 : (int) Math.min(rowsRead, Integer.MAX_VALUE);
     }
 
-    /** A hint, as JDBC has it. Pages have a fixed size, because their digests must be the same on every replica. */
+    /**
+     * Keeps the hint, and otherwise ignores it. Pages have a fixed size, because their digests must be the same on
+     * every replica.
+     */
     @Override
     public void setFetchSize(int rows) throws SQLException {
         open();

@@ -14,16 +14,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the replicas' replies to one request, until so many are the same that a correct replica has given one. */
+/**
+ * Counts the replicas' replies to one query on a snapshot. A reply is confirmed once f+1 replicas have given the same
+ * bytes, because at least one of them is then correct. Replies that say the snapshot is lost do not count as votes.
+ */
 final class Confirmation {
     private static final ByteBuffer LOST = ByteBuffer.wrap(Reply.Signal.LOST.encode());
 
-    /** How long the last f replicas are waited for, once the others have shown that they cannot confirm an answer. */
+    /**
+     * How long to wait for the last f replicas, once all the others have replied and more than f of them have lost the
+     * snapshot.
+     */
     private static final Duration GRACE = Duration.ofSeconds(1);
 
     private final int replicas;
 
-    /** No cluster of this size tolerates more liars, whatever its fault model. */
+    /** The number f: the most lying replicas that a cluster of this size can tolerate under any fault model. */
     private final int liars;
 
     private final Map<Object, Integer> votes = new HashMap<>();
@@ -33,7 +39,7 @@ final class Confirmation {
     private int lost;
     private int mostVotes;
 
-    /** Takes one call to each member. */
+    /** Takes the pending calls, one to each member. */
     Confirmation(List<CompletableFuture<byte[]>> calls) {
         replicas = calls.size();
         liars = (replicas - 1) / 3;
@@ -42,7 +48,10 @@ final class Confirmation {
         }
     }
 
-    /** The confirmed reply, or null if there is none and will be none in time. A confirmed refusal is thrown. */
+    /**
+     * Returns the confirmed reply, or null if none can be confirmed in time. A failure that f+1 replicas report is
+     * thrown.
+     */
     @Nullable
     Reply await(Wait wait) throws SQLException {
         wait.await(CompletableFuture.anyOf(confirmed, doubtful));

@@ -9,7 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a result, in order. */
+/** An iterator over the rows of a result, which may fetch them from the replicas as it goes. */
 public interface Cursor {
     List<Column> columns();
 
@@ -45,7 +45,10 @@ public interface Cursor {
         };
     }
 
-    /** The rows of several cursors, leaving out those whose columns are not as many as the first one's. */
+    /**
+     * Joins several cursors into one, which has the columns of the first that has any. Cursors with a different number
+     * of columns are left out.
+     */
     static Cursor concat(List<Cursor> parts) {
         List<Column> columns = parts.stream()
                 .map(Cursor::columns)

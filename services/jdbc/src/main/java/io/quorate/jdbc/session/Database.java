@@ -20,7 +20,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster that runs the SQL service, as all the connections over one client see it. Thread-safe. */
+/**
+ * The driver's link to a cluster that runs the SQL service. It sends requests in three ways: ordered, as a query that a
+ * quorum answers, or directly to one replica. All connections over one client share an instance, and with it their
+ * choice of master. Thread-safe.
+ */
 public final class Database {
     /** Long enough to outlast the calls that a busy client has queued for the same replica. */
     private static final Duration CLEAN_UP_TIMEOUT = Duration.ofMinutes(1);
@@ -40,17 +44,25 @@ public final class Database {
         return masters;
     }
 
-    /** The position of the newest command that these connections have seen complete. */
+    /**
+     * Returns the position of the newest command that these connections have seen complete. A master must have executed
+     * it before it runs their next statement, so that they read their own writes.
+     */
     long position() {
         return position.get();
     }
 
-    /** Asks a quorum. */
+    /** Sends an unordered query, and returns the reply that a quorum has given. */
     Reply query(Request request, Wait wait) throws SQLException {
         return call(timed -> timed.submitQuery(request.encode()), wait, false);
     }
 
-    /** Orders a request. One that changes no data is safe to repeat, so its outcome is never reported as unknown. */
+    /**
+     * Has a request ordered and executed, and returns its reply.
+     *
+     * @param changes whether the request changes data. One that does not is safe to repeat, so its outcome is never
+     *     reported as unknown.
+     */
     Reply order(Request request, Wait wait, boolean changes) throws SQLException {
         Reply reply = call(timed -> timed.submit(request.encode()), wait, changes);
         position.accumulateAndGet(positionOf(reply), Math::max);
@@ -62,12 +74,12 @@ public final class Database {
         return upkeep.urgently(client -> client.withTimeout(timeout).submit(request.encode()));
     }
 
-    /** Asks one replica, whose word is only its own. */
+    /** Sends a request to one replica. The reply is not confirmed by any other, and may be a lie. */
     CompletableFuture<byte[]> direct(int replica, Request request, Duration timeout) {
         return start(timed -> timed.submitTo(replica, request.encode()), timeout);
     }
 
-    /** Asks each member for its own word. */
+    /** Sends a request directly to every member, and returns their separate, unconfirmed replies. */
     List<CompletableFuture<byte[]>> askAll(Request request, Wait wait) {
         byte[] bytes = request.encode();
         return members.get().stream()
@@ -79,13 +91,16 @@ public final class Database {
         members.get().forEach(replica -> cleanUp(replica, request));
     }
 
-    /** Sends one replica a request that frees what it holds. That is done on an interrupted thread too. */
+    /**
+     * Tells one replica to free a speculation or a snapshot, without waiting. It is sent even if this thread has been
+     * interrupted.
+     */
     void cleanUp(int replica, Request request) {
         var unused =
                 upkeep.urgently(client -> client.withTimeout(CLEAN_UP_TIMEOUT).submitTo(replica, request.encode()));
     }
 
-    /** Whether a replica says that it runs, which it can while its service is busy. */
+    /** Whether a replica answers a request for its status, which it can do even while its service is busy. */
     boolean isUp(int replica, Duration timeout) {
         try {
             return upkeep.client().withTimeout(timeout).status().replicas().stream()
@@ -95,7 +110,7 @@ public final class Database {
         }
     }
 
-    /** The reply of the type that a request calls for. A failure in its place is thrown. */
+    /** Casts a reply to the type that its request calls for. If the reply is a SQL failure, that is thrown. */
     static <T extends Reply> T expect(Class<T> type, Reply reply) throws SQLException {
         if (reply instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Failure failure) {
             throw Errors.of(failure.state(), failure.message());
@@ -127,7 +142,8 @@ public final class Database {
         }
         CompletableFuture<byte[]> call = start(send, wait.remaining());
         wait.await(call);
-        // An interrupt should not leave a commit in doubt while the cluster works.
+        // After an interrupt, wait briefly for a request that changes data, so that a healthy cluster does not leave
+        // its outcome unknown.
         if (!call.isDone()
                 && !(changes && Thread.currentThread().isInterrupted() && Waiting.awaitBriefly(call))
                 && call.cancel(false)) {

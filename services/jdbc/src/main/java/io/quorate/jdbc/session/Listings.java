@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The SHOW statements, which give a few columns of a lookup. */
+/**
+ * Carries out SHOW TABLES, SHOW SEQUENCES and SHOW COLUMNS in the driver, by picking columns from the service's
+ * metadata.
+ */
 final class Listings {
     private Listings() {}
 

@@ -12,14 +12,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Chooses the master: the member with the lowest id that is not being avoided. Every client prefers the same one, so
- * that writers meet at its locks, and what one client holds against a replica affects no other. Thread-safe.
+ * Chooses the master, which is the replica that runs a transaction's statements before its commit. It is the member
+ * with the lowest id that this client is not avoiding. Thread-safe.
  *
- * <p>A conflict may be honest contention or a lie, and the two cannot be told apart. But contention has winners, so a
- * conflict is held against a master only if no transaction on it has been confirmed in the meantime.
+ * <p>Every client prefers the same replica, so that writers of one row queue at its locks and do not conflict at
+ * commit. Each client keeps its own record of which replicas to avoid, so a faulty client cannot turn others against a
+ * correct master.
+ *
+ * <p>A failed commit may come from honest contention or from a lie, and the driver cannot tell which. Under contention
+ * some transactions do commit, however. So a conflict counts against a master only if none of its transactions has been
+ * confirmed since the failed one chose it.
  */
 final class Masters {
+    /** A master is avoided after this many failed transactions in a row. */
     static final int STRIKES = 3;
+
     static final Duration FIRST_ABSENCE = Duration.ofSeconds(10);
     private static final Duration LONGEST_ABSENCE = Duration.ofMinutes(10);
     private static final int ROLLBACKS_PER_CHECK = 8;
@@ -29,7 +36,7 @@ final class Masters {
     private final LongSupplier nanoTime;
     private final Map<Integer, Standing> standings = new HashMap<>();
 
-    /** A master as one transaction took it, with the number of transactions that it had got right by then. */
+    /** The master that a transaction chose, and how many of that master's transactions had been confirmed by then. */
     record Choice(int replica, long confirmations) {}
 
     private static final class Standing {
@@ -45,7 +52,10 @@ final class Masters {
         this.nanoTime = nanoTime;
     }
 
-    /** The members, best first: those in good standing by id, then the others from the one avoided longest ago. */
+    /**
+     * Returns the members in order of preference: those that are not avoided by id, and then the others, starting with
+     * the one that was last avoided longest ago.
+     */
     synchronized List<Integer> ranked() {
         List<Integer> ranked = new ArrayList<>(members.get());
         standings.keySet().retainAll(ranked);
@@ -62,7 +72,7 @@ final class Masters {
         return new Choice(replica, standingOf(replica).confirmations);
     }
 
-    /** The replicas found that everything this master said in a transaction was true. */
+    /** Records that the replicas have confirmed every answer that this master gave in a transaction. */
     synchronized void onConfirmed(Choice master) {
         Standing standing = standingOf(master.replica());
         standing.confirmations++;
@@ -73,7 +83,7 @@ final class Masters {
         }
     }
 
-    /** A transaction on this master came to nothing, in a way that may or may not be its fault. */
+    /** Records that a transaction on this master has failed in a way that may or may not be the master's fault. */
     synchronized void onDoubt(Choice master) {
         Standing standing = standingOf(master.replica());
         if (standing.confirmations == master.confirmations() && ++standing.strikes >= STRIKES) {
@@ -81,12 +91,18 @@ final class Masters {
         }
     }
 
-    /** Whether to check this rollback: lies that make an application give up would otherwise never come to light. */
+    /**
+     * Records a rollback, and returns whether the replicas should check that transaction's answers anyway. Without such
+     * checks, lies that make an application roll back would never be detected.
+     */
     synchronized boolean onRollback(Choice master) {
         return ++standingOf(master.replica()).rollbacks % ROLLBACKS_PER_CHECK == 0;
     }
 
-    /** Prefers the others for a while, which doubles each time until the replica gets a transaction right. */
+    /**
+     * Prefers the other replicas for a while. The period doubles each time, until one of this replica's transactions is
+     * confirmed.
+     */
     synchronized void avoid(int replica, String reason) {
         Standing standing = standingOf(replica);
         long now = nanoTime.getAsLong();

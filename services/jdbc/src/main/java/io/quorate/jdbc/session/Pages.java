@@ -15,11 +15,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** A result that is read a page at a time. A page counts only if it has the digest that the result gave for it. */
+/**
+ * A cursor that fetches a result from the replicas one page at a time. The reply to the statement gave a digest for
+ * each page, and a page is accepted only if it matches. So any single replica may supply a page, and none can forge
+ * one.
+ */
 final class Pages implements Cursor {
     private static final Duration FIRST_PATIENCE = Duration.ofSeconds(2);
 
-    /** Makes replicas produce a result's pages again, as far as that can be done without changing anything. */
+    /**
+     * Has the replicas compute a result's pages again after all have lost them, if that is possible without changing
+     * any data.
+     */
     interface Source {
         void remake(Wait wait) throws SQLException;
     }

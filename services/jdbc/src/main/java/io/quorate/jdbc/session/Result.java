@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement gave: rows, or else counts and keys.
+ * The result of a statement: either rows, or update counts and generated keys.
  *
  * @param failure why a batch stopped after the counted parameter sets
  */

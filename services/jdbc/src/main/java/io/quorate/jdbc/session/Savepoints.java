@@ -8,12 +8,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The savepoints of one transaction that can still be rolled back to. */
+/**
+ * The savepoints of one transaction that can still be rolled back to. Setting one and rolling back to one are recorded
+ * in the transcript, so that the replay at commit does the same.
+ */
 final class Savepoints {
     private final List<Mark> live = new ArrayList<>();
     private int count;
 
-    /** Compared by identity, so that one from another transaction is never mistaken for ours. */
+    /**
+     * A savepoint as the application holds it. It is compared by identity, so that one from another transaction is
+     * never mistaken for one of this transaction's.
+     */
     static final class Mark implements Savepoint {
         final int number;
         private final @Nullable String name;
@@ -57,7 +63,7 @@ final class Savepoints {
         live.subList(indexOf(savepoint), live.size()).clear();
     }
 
-    /** The newest of that name. */
+    /** Returns the newest savepoint with this name. */
     Savepoint named(String name) throws SQLException {
         for (int i = live.size() - 1; i >= 0; i--) {
             if (name.equals(live.get(i).name)) {

@@ -18,8 +18,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of one connection, and the route that each statement takes. Calls from several threads take turns, but
- * {@link #close} and {@link #isValid} do not wait for the call that is running.
+ * The state of one connection, which decides how each statement reaches the cluster.
+ *
+ * <p>In auto-commit mode, a query goes to a quorum, or to a snapshot if it is long, and anything else is ordered. With
+ * auto-commit off, statements go to the open {@link Transaction}. A definition first commits that transaction, and is
+ * then ordered. Statements such as COMMIT and SHOW are carried out by the driver.
+ *
+ * <p>Calls from several threads take turns, but {@link #close} and {@link #isValid} do not wait for the call that is
+ * running.
  */
 public final class Session {
     private final Database database;
@@ -49,7 +55,10 @@ public final class Session {
         this.onClose = onClose;
     }
 
-    /** The time for one call: the shorter of the timeouts that the application has set, or else the driver's. */
+    /**
+     * Returns the deadline for one call. It is the shorter of the query and network timeouts, or the driver's timeout
+     * if the application has set neither.
+     */
     public Wait newWait(int queryTimeoutSeconds) {
         int network = networkTimeoutMillis;
         if (queryTimeoutSeconds > 0 && (network == 0 || queryTimeoutSeconds * 1000L <= network)) {
@@ -150,7 +159,7 @@ public final class Session {
         }
     }
 
-    /** Cuts the running call short at once, and has the executor roll back and let go of the client. */
+    /** Cancels the running call at once. The executor then rolls back the open transaction and releases the client. */
     public void close(Executor executor) {
         if (closed.getAndSet(true)) {
             return;
@@ -167,7 +176,10 @@ public final class Session {
         });
     }
 
-    /** Does the work of one call. Passing the network timeout closes the connection, as JDBC has it. */
+    /**
+     * Runs one JDBC call, so that {@link #close} can cancel it. If it fails after the network timeout has passed, the
+     * connection is closed, as JDBC requires.
+     */
     synchronized <T> T during(Wait wait, Work<T> work) throws SQLException {
         Wait outer = running;
         running = wait;
@@ -219,7 +231,10 @@ public final class Session {
         return reply == Reply.Signal.NEEDS_SNAPSHOT ? Snapshot.readOnce(database, sql, wait) : reply;
     }
 
-    /** A definition commits the open transaction, unless it is so wrong that it could not even start. */
+    /**
+     * Commits the open transaction before a definition. The definition's syntax and the caller's rights are checked
+     * first, so that a typing error commits nothing.
+     */
     private void commitBefore(Sql definition, Wait wait) throws SQLException {
         if (transaction != null && transaction.hasRunAnything()) {
             describe(definition.text(), wait);

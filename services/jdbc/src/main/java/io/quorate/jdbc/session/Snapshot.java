@@ -10,10 +10,12 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The database at one agreed position, on which queries run beside ordered execution and are confirmed one by one.
+ * The driver's handle on a snapshot that the replicas keep of the database at one position in the log. Each query goes
+ * to all replicas, and its answer counts once f+1 agree, so it needs neither a master nor a commit.
  *
- * <p>The replicas may give a snapshot up. Another is then opened, and stands in for it if it gives every earlier statement of
- * the transaction the same outcome, since the application then cannot tell the two apart.
+ * <p>The replicas may give a snapshot up. This class then opens another, and runs the transaction's earlier statements
+ * on it. If they all have the same outcomes, the application cannot tell the two apart, and the transaction goes on.
+ * Otherwise it throws {@link Changed}.
  */
 final class Snapshot {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(4);
@@ -30,14 +32,17 @@ final class Snapshot {
     private final Database database;
     private final Transcript transcript;
 
-    /** Whether the transaction may go on to write, and so takes its time from its own grants. */
+    /**
+     * Whether the transaction may go on to write. Its commit would then replay these queries, so they must take their
+     * time from the transaction's grants and not from the snapshot.
+     */
     private final boolean mayBeReplayed;
 
     private UUID id = UUID.randomUUID();
     private Reply.@Nullable Opened opened;
     private byte[] firstGrant = NO_GRANT;
 
-    /** So many steps of the transcript are known to hold on the open snapshot. */
+    /** How many steps of the transcript are known to have the same outcome on the open snapshot. */
     private int verified;
 
     private boolean hasConfirmedAll;
@@ -60,7 +65,10 @@ final class Snapshot {
         }
     }
 
-    /** The confirmed reply to a statement. If that is an answer, the caller adds it to the transcript. */
+    /**
+     * Runs a statement, and returns its confirmed reply. If that is an answer, the caller must add it to the
+     * transcript.
+     */
     Reply read(Sql sql, Wait wait) throws SQLException, Changed {
         for (int setbacks = 0; !wait.isOver(); setbacks++) {
             Reply reply = attempt(opened == null ? open(wait) : opened, sql, wait);
@@ -81,8 +89,8 @@ final class Snapshot {
     }
 
     /**
-     * Whether the replicas have confirmed every statement of the transcript at one position, which shows too that none of them
-     * wrote. Until then, those that a master answered rest on its word.
+     * Whether the replicas have confirmed every statement of the transcript at one position, which also shows that none
+     * of them wrote. Until then, the answers that came from a master are unconfirmed.
      */
     boolean hasConfirmedAll() {
         return hasConfirmedAll;
@@ -93,12 +101,18 @@ final class Snapshot {
         verified = transcript.size();
     }
 
-    /** Has the next statement run all the earlier ones again, which gives the replicas the pages of their results. */
+    /**
+     * Makes the next statement run all the earlier ones again, so that the replicas have the pages of their results
+     * again.
+     */
     void forgetResults() {
         verified = 0;
     }
 
-    /** If the word is lost, the replicas give the snapshot up once it has been idle for long. */
+    /**
+     * Tells the replicas to give the snapshot up. If that message is lost, they do so once it has been idle for long
+     * enough.
+     */
     void close() {
         if (opened != null) {
             database.cleanUpEverywhere(new Request.Abandon(id));
@@ -121,9 +135,12 @@ final class Snapshot {
         }
     }
 
-    /** Gives null if the replicas confirm nothing. */
+    /**
+     * Checks the earlier statements that are not verified on this snapshot yet, and then runs the new one. Returns null
+     * if the replicas confirm no reply.
+     */
     private @Nullable Reply attempt(Reply.Opened at, Sql sql, Wait wait) throws SQLException, Changed {
-        // A statement that failed has taken its grants out of the transcript again.
+        // The transcript may have shrunk, because the grants of a statement that failed are removed from it.
         verified = Math.min(verified, transcript.size());
         for (TransactionStep step : transcript.from(verified)) {
             if (step instanceof TransactionStep.Ran ran) {

@@ -12,20 +12,28 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt to run a transaction on one master, from its first step. Nothing that the master says is trusted. */
+/**
+ * The driver's side of one attempt to run a transaction on one master, from its first step. The master may be faulty,
+ * so each reply is checked to be well formed and to fit its request. Whether the answers are true is only found out at
+ * commit.
+ */
 final class Speculation {
-    /** How long a master may be silent before it is asked whether it is alive, and how long it then has to say so. */
+    /** How long a master may be silent before it is sent a probe. It then has {@link #GRACE} to answer that. */
     private static final Duration SILENCE = Duration.ofSeconds(1);
 
     private static final Duration GRACE = Duration.ofSeconds(2);
 
-    /** A probe queues behind a statement that is running. A replica's status does not, and it has this long. */
+    /**
+     * How long a master that has not answered the probe has to answer a request for its status. A probe queues behind a
+     * running statement, but a status request does not.
+     */
     private static final Duration STATUS_GRACE = Duration.ofSeconds(1);
 
     private final Database database;
     private final UUID transaction;
     private final UUID id = UUID.randomUUID();
     private final Masters.Choice master;
+    /** How many steps of the transcript the master has already executed. */
     private int held;
 
     /** The master gave no usable reply. */
@@ -52,7 +60,10 @@ final class Speculation {
         return master;
     }
 
-    /** Has the master catch up with the record and run a statement. The reply is one that the request allows. */
+    /**
+     * Sends the master the steps of the transcript that it lacks, and a statement to run. Returns only a reply that
+     * fits the request.
+     */
     Reply run(Transcript transcript, Sql sql, boolean mayUseSnapshot, Wait wait) throws MasterFailure {
         Request request = new Request.Speculate(
                 transaction, id, database.position(), held, transcript.from(held), sql, mayUseSnapshot);
@@ -74,7 +85,10 @@ final class Speculation {
         }
     }
 
-    /** Frees the master's locks. If the word is lost, the master frees them once they have been idle for long. */
+    /**
+     * Tells the master to drop the speculation and free its locks. If that message is lost, the master does so once it
+     * has been idle for long enough.
+     */
     void abandon() {
         database.cleanUp(master.replica(), new Request.Abandon(id));
     }
@@ -102,6 +116,10 @@ final class Speculation {
         return call.join();
     }
 
+    /**
+     * Whether an outcome is possible for this call. SQLStates of the classes 08 and 40 are not, since only the driver
+     * may report a broken connection or a rollback.
+     */
     private static boolean fits(Sql sql, Outcome outcome) {
         int sets = sql.parameterSets().size();
         if (outcome instanceof Outcome.Rows rows) {

@@ -18,15 +18,21 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open transaction: its record, and the speculation or the snapshot that stands for it.
+ * The driver's side of an open transaction. It records each statement and the digest of its outcome in a
+ * {@link Transcript}. The commit sends the transcript as one ordered command, and every replica runs it again and
+ * commits only if all digests match. The transcript also lets the transaction continue on another master if its own
+ * fails.
  *
- * <p>One that begins on a read-only connection runs on a snapshot. Any other runs on a master, but moves to a snapshot for a
- * long query if it has written nothing, and back when it writes. One that a snapshot has wholly confirmed has
- * nothing to commit.
+ * <p>A transaction that begins on a read-only connection runs on a snapshot. Any other runs on a master. It moves to a
+ * snapshot for a long query if it has written nothing, and moves back when it writes. If a snapshot has confirmed all
+ * its statements, it has nothing to commit.
  */
 final class Transaction {
 
-    /** How often one master may put a statement off. The pauses between come to about a second. */
+    /**
+     * How often one master may answer that it is behind or has lost the speculation, before another is tried. The
+     * pauses in between add up to about a second.
+     */
     private static final int SETBACKS = 16;
 
     private static final Duration PAUSE = Duration.ofMillis(8);
@@ -40,15 +46,21 @@ final class Transaction {
     private @Nullable Snapshot snapshot;
     private boolean readOnly;
 
-    /** False once it has come back from a snapshot, so that no master can send it to and fro. */
+    /**
+     * False once the transaction has come back from a snapshot, so that a faulty master cannot send it back and forth
+     * for ever.
+     */
     private boolean mayUseSnapshot = true;
 
-    /** The last speculation that answered, whose master is judged by the commit. */
+    /** The last speculation that gave an answer. The commit's outcome counts for or against its master. */
     private @Nullable Speculation witness;
 
     private boolean sawFailure;
 
-    /** Once set, everything but a rollback fails, so that the second half of a transaction cannot commit alone. */
+    /**
+     * Why the transaction has been rolled back, or null. Once it is set, everything but a rollback fails, so that the
+     * second half of a transaction cannot commit alone.
+     */
     private @Nullable String conflict;
 
     Transaction(Database database, long maxBytes) {
@@ -85,7 +97,7 @@ final class Transaction {
         }
     }
 
-    /** Gives null if the transaction has gone back to a master. */
+    /** Runs a statement on the snapshot. Returns null if the transaction must go back to a master. */
     private @Nullable Outcome runOn(Snapshot open, Sql sql, Wait wait) throws SQLException {
         try {
             Reply reply = open.read(sql, wait);
@@ -112,7 +124,7 @@ final class Transaction {
         return null;
     }
 
-    /** Gives null if the transaction has moved to a snapshot. */
+    /** Tries one master after another. Returns null if the transaction has moved to a snapshot. */
     private @Nullable Outcome runOnAnyMaster(Sql sql, Wait wait) throws SQLException {
         int failedMasters = 0;
         int refusals = 0;
@@ -135,13 +147,13 @@ final class Transaction {
         throw wait.failure(null, false);
     }
 
-    /** Adds a step that the master need not hear of before the next statement. */
+    /** Adds a step to the transcript, such as a savepoint, which the master receives with the next statement. */
     void note(TransactionStep step) throws SQLException {
         requireNoConflict();
         transcript.add(step);
     }
 
-    /** Has the whole record run again, which gives the replicas the pages of every result. */
+    /** Has the whole transcript run again, so that the replicas have the pages of its results again. */
     void replay(Wait wait) throws SQLException {
         abandon();
         if (snapshot != null) {
@@ -150,7 +162,7 @@ final class Transaction {
         run(Sql.of("SELECT 1"), wait);
     }
 
-    /** Ends the transaction, whether it returns or throws. */
+    /** Commits the transaction. It is over afterwards, whether this returns or throws. */
     void commit(Wait wait) throws SQLException {
         requireNoConflict();
         Speculation judged = unconfirmedWitness();
@@ -183,7 +195,10 @@ final class Transaction {
         }
     }
 
-    /** Being on a snapshot proves nothing by itself, since a faulty master can send a transaction there after a write. */
+    /**
+     * Returns the speculation whose answers still need checking, or null. Being on a snapshot is not enough to skip the
+     * commit, since a faulty master could send a transaction there after a write.
+     */
     private @Nullable Speculation unconfirmedWitness() {
         return snapshot != null && snapshot.hasConfirmedAll() ? null : witness;
     }
@@ -226,7 +241,7 @@ final class Transaction {
         try {
             transcript.add(new TransactionStep.Ran(sql, outcome.digest()));
         } catch (SQLException full) {
-            // Grants have taken the room, and the master must not keep a statement that the record lacks.
+            // New grants have filled the transcript. The master must not keep a statement that the transcript lacks.
             abandon();
             throw full;
         }
@@ -262,7 +277,10 @@ final class Transaction {
                 false);
     }
 
-    /** A cancel says nothing about the master, and a query timeout little. */
+    /**
+     * Abandons a master that has failed, and avoids it. A cancelled call is not held against it, and a query timeout
+     * only counts as a doubt, since the statement itself may be slow.
+     */
     private void leaveMaster(Speculation.MasterFailure failure, Wait wait) {
         Masters.Choice master = requireNonNull(speculation).master();
         abandon();
@@ -273,7 +291,10 @@ final class Transaction {
         }
     }
 
-    /** Has the replicas compare the record without committing it, in the background. */
+    /**
+     * Has the replicas replay the transcript without committing it, in the background, to find out whether the master
+     * lied.
+     */
     private void check(Speculation judged) {
         var unused = database.submit(new Request.Commit(id, judged.id(), transcript.from(0), false), CHECK_TIMEOUT)
                 .thenApply(Reply::decode)

@@ -13,7 +13,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The record of a transaction, which must fit into one request. */
+/**
+ * The steps of a transaction so far: its statements with the digests of their outcomes, its grants and its savepoints.
+ * The commit sends them all in one request, so a step that would make that request too large is refused when it is
+ * added.
+ */
 final class Transcript {
     /** Room for a request's own fields, a digest, and the header of the bundle that carries it. */
     private static final int MARGIN_BYTES = 256;
@@ -37,7 +41,7 @@ final class Transcript {
         return List.copyOf(steps.subList(index, steps.size()));
     }
 
-    /** The parameter sets of its statements, up to {@link Limits#STEPS}. */
+    /** Returns how many parameter sets its statements have had, counting up to {@link Limits#STEPS}. */
     int sets() {
         return sets;
     }
@@ -50,7 +54,9 @@ final class Transcript {
                 .findFirst();
     }
 
-    /** The grants that no statement follows yet. */
+    /**
+     * Returns the grants at the end of the transcript, which were made for a statement that has not been recorded yet.
+     */
     List<byte[]> lastGrants() {
         List<byte[]> grants = new ArrayList<>();
         for (int i = steps.size() - 1; i >= 0 && steps.get(i) instanceof TransactionStep.Granted granted; i--) {
@@ -59,7 +65,10 @@ final class Transcript {
         return grants;
     }
 
-    /** Forgets them, since a commit would take them for a master's waste. No speculation may hold them. */
+    /**
+     * Removes those grants, because a commit is refused if it holds a grant that no statement needs. Any speculation
+     * that has received them must be abandoned.
+     */
     void dropLastGrants() {
         for (int left = lastGrants().size(); left > 0; left--) {
             bytes -= sizeOf(steps.remove(steps.size() - 1));

@@ -15,7 +15,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The time that one JDBC call may take. One thread waits through it, and any other may cut it short. */
+/**
+ * The deadline of one JDBC call, and its cancellation. The calling thread does all its waiting through this object, and
+ * any other thread may cancel it.
+ */
 public final class Wait {
     /** Where the deadline comes from, which decides what passing it means. */
     enum Limit {
@@ -26,7 +29,10 @@ public final class Wait {
 
     private static final Duration SHORTEST = Duration.ofMillis(1);
 
-    /** The client ends a call at the deadline, and knows whether it may have run. It gets this long to say so. */
+    /**
+     * How long to wait beyond the deadline. The client ends a call at the deadline itself, and its exception tells
+     * whether the request may have run.
+     */
     private static final Duration LATENESS = Duration.ofMillis(500);
 
     private final CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
@@ -48,7 +54,10 @@ public final class Wait {
         return cancelled.isDone() || Thread.currentThread().isInterrupted();
     }
 
-    /** The client counts in whole milliseconds, so its deadline may come that much before this one. */
+    /**
+     * Whether the deadline has passed, or nearly. The client counts in whole milliseconds, so it may end a call
+     * slightly earlier.
+     */
     boolean hasExpired() {
         return deadlineNanos - System.nanoTime() <= 2 * SHORTEST.toNanos();
     }
@@ -70,12 +79,12 @@ public final class Wait {
         return remaining.compareTo(atMost) < 0 ? remaining : atMost;
     }
 
-    /** Waits for a call to end, as each does by its deadline, or for a cancel. An interrupt counts as one. */
+    /** Waits until a call ends, as each does by its deadline, or until a cancel. An interrupt counts as a cancel. */
     void await(CompletableFuture<?> call) {
         await(call, remaining().plus(LATENESS));
     }
 
-    /** Waits as {@link #await(CompletableFuture)} does, but only so long, and says whether the wait is at an end. */
+    /** Waits at most this long for a call to end or for a cancel. Returns false if neither has happened. */
     boolean await(CompletableFuture<?> call, Duration atMost) {
         try {
             CompletableFuture.anyOf(call, cancelled).get(atMost.toNanos(), TimeUnit.NANOSECONDS);

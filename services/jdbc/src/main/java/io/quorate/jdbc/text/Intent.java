@@ -9,10 +9,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement is for, by its first words. The driver decides this itself: a master that could call a statement a
- * definition could make the driver commit half a transaction.
+ * What kind of statement a text is, judged by its first words. This decides how the driver sends it, or whether the
+ * driver carries it out itself, as it does for COMMIT or SHOW.
  *
- * @param name the savepoint or table that it names, or empty
+ * <p>The driver does not ask the master. A definition commits the open transaction, so a lying master that called an
+ * ordinary statement a definition could make the driver commit half a transaction.
+ *
+ * @param name the savepoint or table that the statement names, or empty
  */
 public record Intent(Kind kind, String name) {
     public enum Kind {

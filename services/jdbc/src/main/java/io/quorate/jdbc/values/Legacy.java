@@ -15,8 +15,9 @@ import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dates and times of {@code java.sql}, which are instants that stand for what a clock shows in some zone: the
- * calendar's, or else the JVM's. Going through a calendar's fields keeps dates before 1582 as they are written.
+ * Converts between {@code java.time} and the date and time classes of {@code java.sql}. The latter are instants that
+ * stand for a local date and time in some zone: the given calendar's, or else the JVM's. The conversion goes through a
+ * calendar's fields, so that dates before the Gregorian reform of 1582 keep the day that was written.
  */
 @SuppressWarnings("JavaUtilDate")
 public final class Legacy {

@@ -9,7 +9,10 @@ import java.io.OutputStream;
 import java.sql.Blob;
 import java.sql.SQLException;
 
-/** Bytes, held as the characters of ISO 8859-1, which the JVM stores in a byte each. */
+/**
+ * A {@link Blob} in memory. Its bytes are held as ISO 8859-1 characters, which lets it share code with
+ * {@link MemoryClob}, and which the JVM stores in one byte each.
+ */
 public final class MemoryBlob extends MemoryLob implements Blob {
     public MemoryBlob(byte[] bytes) {
         super(new String(bytes, ISO_8859_1));

@@ -13,7 +13,7 @@ import java.sql.Clob;
 import java.sql.NClob;
 import java.sql.SQLException;
 
-/** A text as a large object. */
+/** A {@link Clob} or {@link NClob} in memory. */
 public final class MemoryClob extends MemoryLob implements NClob {
     public MemoryClob(String text) {
         super(text);

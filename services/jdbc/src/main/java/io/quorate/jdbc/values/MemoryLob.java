@@ -4,7 +4,7 @@ import io.quorate.jdbc.errors.Errors;
 import java.io.IOException;
 import java.sql.SQLException;
 
-/** What large objects of bytes and of characters share. They are copies in memory: changing one changes no row. */
+/** The code that blobs and clobs share. Both are copies in memory, so changing one changes no row. */
 abstract class MemoryLob {
     private final StringBuilder content;
     private boolean freed;

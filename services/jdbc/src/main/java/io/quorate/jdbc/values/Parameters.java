@@ -29,12 +29,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what an application binds into a value of the protocol, which nothing that it does later can change. */
+/**
+ * Converts a value that an application binds into a value of the protocol. Mutable values are copied and streams are
+ * read at once, so that the replay at commit sends the same parameters as the first run.
+ */
 public final class Parameters {
     /** No cluster takes a larger request, so a stream is not read beyond this. */
     private static final int STREAM_BYTES = 256 << 20;
 
-    /** In place of a stream's length, when it is to be read to its end. */
+    /** Passed in place of a stream's length, to read it to its end. */
     public static final long WHOLE = Long.MIN_VALUE;
 
     private static final Set<Class<?>> UNCHANGED = Set.of(
@@ -103,7 +106,7 @@ public final class Parameters {
                         .orElseThrow(() -> Errors.unsupported("parameters of JDBC type " + jdbcType))
                         .valueClass();
         };
-        // The database knows whether an instant goes where its offset is kept.
+        // An instant keeps its offset, because only the database knows whether its column stores one.
         boolean instant = jdbcType == Types.TIMESTAMP && value instanceof OffsetDateTime;
         return instant || target.isInstance(value) ? value : Conversions.convert(value, target);
     }
@@ -140,7 +143,10 @@ public final class Parameters {
         return wellFormed(text.toString());
     }
 
-    /** Half of a surrogate pair has no UTF-8 form, and would silently become a question mark. */
+    /**
+     * Returns the text, or refuses it if it has half of a surrogate pair, which UTF-8 would silently turn into a
+     * question mark.
+     */
     public static String wellFormed(String text) throws SQLException {
         for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
             if (Character.isSurrogate(text.charAt(i)) && Character.isBmpCodePoint(text.codePointAt(i))) {

@@ -20,7 +20,10 @@ import java.util.Calendar;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Dates and times as one another and as text. A value without an offset that needs one is in the JVM's zone, as on the replicas. */
+/**
+ * Converts dates and times to one another, and to and from text. Where a value without an offset needs one, it is taken
+ * to be in the JVM's zone, which is also the zone that the driver sends to the replicas.
+ */
 final class Temporals {
     private static final DateTimeFormatter DATE = DateTimeFormatter.ISO_LOCAL_DATE;
     private static final DateTimeFormatter TIME = DateTimeFormatter.ISO_LOCAL_TIME;
@@ -89,7 +92,10 @@ final class Temporals {
         return Legacy.time(toOffsetDateTime(seenFrom(parsed(given), zone)).toLocalTime(), zone);
     }
 
-    /** The clock time stays as it is, also one that the zone skips. */
+    /**
+     * Adds the offset of the JVM's zone. The local time stays as it is, even one that the zone skips when its clocks go
+     * forward.
+     */
     private static OffsetDateTime inOwnZone(LocalDateTime stamp) {
         return stamp.atOffset(ZoneId.systemDefault().getRules().getOffset(stamp));
     }

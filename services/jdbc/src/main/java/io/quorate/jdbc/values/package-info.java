@@ -1,4 +1,9 @@
-/** Conversions between the protocol's values and the classes that JDBC gives and takes. */
+/**
+ * Converts between the protocol's values and the Java classes that JDBC gives and takes.
+ *
+ * <p>Start with {@code ParameterConversions} for what is sent, and {@code ResultConversions} for what is received. This
+ * package may depend on {@code errors} and {@code protocol}.
+ */
 @NullMarked
 package io.quorate.jdbc.values;
 

@@ -2,7 +2,10 @@ package io.quorate.sql.engine;
 
 import java.util.Set;
 
-/** A statement needs a lock that another session holds. */
+/**
+ * Thrown when a statement needs a lock that another session holds. A session never waits for a lock, so the caller
+ * decides whether to try again later or to roll the holder back.
+ */
 public final class Blocked extends RuntimeException {
     private final transient Set<Session> holders;
 
@@ -11,7 +14,7 @@ public final class Blocked extends RuntimeException {
         this.holders = Set.copyOf(holders);
     }
 
-    /** At least one session. Where the engine cannot tell which has the lock, all that may. */
+    /** Returns at least one session. If the engine cannot tell which one has the lock, it returns all that might. */
     public Set<Session> holders() {
         return holders;
     }

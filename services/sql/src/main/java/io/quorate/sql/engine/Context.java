@@ -3,12 +3,18 @@ package io.quorate.sql.engine;
 import io.quorate.jdbc.protocol.Zone;
 import io.quorate.sql.syntax.SqlError;
 
-/** What one statement may draw and spend. Work is counted in steps, of which visiting a row is one, and never in time. */
+/**
+ * What one statement runs with: its agreed time, random numbers and sequence values, its rules, and its limits on work
+ * and memory.
+ *
+ * <p>Work is counted in steps, and visiting one row is one step. It is never measured in time, because every replica
+ * must cut a statement off at the same point, however fast its machine is.
+ */
 public final class Context {
     public static final long STATEMENT_STEPS = 40_000_000;
     public static final int BYTES_PER_STEP = 8;
 
-    /** Some milliseconds of work. */
+    /** The limit for a statement that must be brief, which is a few milliseconds of work. */
     private static final long BRIEF_STEPS = 10_000;
 
     private final Draws draws;
@@ -20,7 +26,7 @@ public final class Context {
     private long briefSteps = BRIEF_STEPS;
     private volatile boolean stopped;
 
-    /** The budget is the replicas' for memory. */
+    /** Makes a context with the usual limit on steps. The budget is the replicas' agreed memory budget, in bytes. */
     public Context(Draws draws, Semantics semantics, long budget) {
         this(draws, semantics, budget, STATEMENT_STEPS);
     }
@@ -36,17 +42,24 @@ public final class Context {
         this.allowed = allowed;
     }
 
-    /** For the service's own work on rows that were admitted before. It computes only what a dump of release 1.0.0 leaves out. */
+    /**
+     * Returns a context without limits, for the service's own work on rows that were accepted earlier, such as a
+     * restore. It has the rules of release 1.0.0, because the only values it computes are the columns that a dump of
+     * that release leaves out.
+     */
     public static Context unbounded() {
         return new Context(Draws.PLACEHOLDERS, Semantics.FIRST_RELEASE, Long.MAX_VALUE, Long.MAX_VALUE);
     }
 
-    /** A context for checking a statement that a definition holds. It must hold for every connection, so it has no zone. */
+    /**
+     * Returns a context for checking a view or expression in a definition. The result must hold for every connection,
+     * so it uses UTC and not this connection's zone.
+     */
     public Context forChecking() {
         return new Context(Draws.PLACEHOLDERS, semantics.in(Zone.UTC), STATEMENT_STEPS, memory);
     }
 
-    /** This context for work that grows only with the rows of a table, and so has no limit in steps. */
+    /** Returns a copy without a limit on steps, for work that is only proportional to the rows of a table. */
     public Context withoutLimitOnSteps() {
         return new Context(draws, semantics, Long.MAX_VALUE, memory);
     }
@@ -55,6 +68,7 @@ public final class Context {
         return semantics;
     }
 
+    /** Whether the statement runs under the current rules, and not those of release 1.0.0. */
     public boolean isCorrected() {
         return semantics.corrected();
     }
@@ -63,12 +77,15 @@ public final class Context {
         return memory;
     }
 
-    /** Has the statement end in {@link Unfinished} rather than hold up the thread that runs it. */
+    /**
+     * Makes the statement throw {@link Unfinished} after a few milliseconds' worth of steps, so that it cannot hold up
+     * ordered execution.
+     */
     public void requireBrief() {
         brief = true;
     }
 
-    /** If the statement must be brief, it has at most so many steps from here on. */
+    /** If the statement must be brief, allows it at most this many more steps. */
     public void shortenBriefWork(long steps) {
         briefSteps = Math.min(briefSteps, spent + steps);
     }
@@ -77,7 +94,7 @@ public final class Context {
         return brief;
     }
 
-    /** Has the statement end in {@link Unfinished} at its next step. Any thread may call it. */
+    /** Makes the statement throw {@link Unfinished} at its next step. Any thread may call this. */
     public void stop() {
         stopped = true;
     }
@@ -103,7 +120,7 @@ public final class Context {
         return steps < allowed - spent;
     }
 
-    /** Charges beforehand. What cannot be afforded is refused, and then costs nothing. */
+    /** Charges for work before it is done. Work that would exceed the limit is refused, and is then not charged. */
     public void afford(double steps) {
         if (steps > allowed - spent) {
             throw exceeded("might pass");
@@ -111,6 +128,7 @@ public final class Context {
         spend((long) steps);
     }
 
+    /** Charges for work, and throws if the statement has exceeded its limit or has been stopped. */
     public void spend(long steps) {
         spent += steps;
         if (spent > allowed) {

@@ -3,9 +3,13 @@ package io.quorate.sql.engine;
 import java.time.Instant;
 import java.util.UUID;
 
-/** Where a statement gets what an engine would take from its own clock, generator and counters. Any call may throw. */
+/**
+ * Supplies a statement's current time, random numbers and sequence values. An engine must take them from here, because
+ * its own clock, generator and sequences would differ between replicas. Any call may throw to abort the statement, for
+ * example when a value has not been reserved yet.
+ */
 public interface Draws {
-    /** For a statement that is only checked. */
+    /** Supplies constants, for a statement that is checked but not run. */
     Draws PLACEHOLDERS = new Draws() {
         @Override
         public Instant time() {
@@ -27,7 +31,7 @@ public interface Draws {
 
     long random();
 
-    /** A number from 0 up to 1. */
+    /** Returns a random number that is at least 0 and less than 1. */
     default double fraction() {
         return (random() >>> 11) * 0x1.0p-53;
     }

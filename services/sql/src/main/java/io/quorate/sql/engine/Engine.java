@@ -9,18 +9,23 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A replica's own database, which starts empty. One thread uses it at a time, beside those that query its snapshots.
+ * The database in which one replica stores its rows and runs statements. It starts empty. One thread uses it at a time,
+ * while others may query its snapshots.
  *
- * <p>Given the same schema, rows and context, a call must have the same effect, result, error and cost, whatever came
- * before and whatever other sessions hold. It throws {@link SqlError} for such an error, and {@link
- * LocalFailureException} for anything else. The methods that change tables are called with no transaction open, and with no snapshot unless
+ * <p>Given the same schema, rows and context, a call must have the same effect, result, error and cost, whatever ran
+ * before and whatever other sessions hold. Otherwise correct replicas would diverge. An error that every replica would
+ * meet is a {@link SqlError}, and anything else is a {@link LocalFailureException}.
+ *
+ * <p>The methods that change tables are called with no transaction open. No snapshot is open either, unless
  * {@link #createsBesideSnapshots} or {@link #keepsSnapshotsThroughDefinitions} allows that.
  */
 public interface Engine extends AutoCloseable {
-    /** The name of the dialect that this engine gives the statements, for clients to see. */
+    /** Returns the name of the SQL dialect that this engine implements. */
     String dialect();
 
-    /** Whether it lives in this process's heap under no name, so that nothing it does can be seen outside. */
+    /**
+     * Whether the database is an unnamed one in this process's heap, so that nothing it does can be seen from outside.
+     */
     boolean isPrivate();
 
     Session open();
@@ -32,6 +37,7 @@ public interface Engine extends AutoCloseable {
     /** The most snapshots that may be open. */
     int mostSnapshots();
 
+    /** Whether a new table may be created while snapshots are open and queries run on them. */
     boolean createsBesideSnapshots();
 
     /**
@@ -43,19 +49,24 @@ public interface Engine extends AutoCloseable {
     }
 
     /**
-     * Makes a change in place, wholly or not at all. Returns false, having done nothing, if the table must be made again.
+     * Alters a table in place, either wholly or not at all. Returns false, having changed nothing, if the table must be
+     * rebuilt instead.
      *
-     * @param check is run once statements can be prepared against the new schema, and may refuse the change by throwing
+     * @param check is run once statements can be prepared against the new schema, and may refuse the change by
+     *     throwing
      */
     boolean alter(Alteration change, Schema schema, Context context, Runnable check);
 
     /** Whether a computed column keeps the value that it was given, so that a dump must hold it. */
     boolean storesComputedColumns();
 
-    /** Makes an empty table with all but its foreign keys. */
+    /** Creates an empty table with its indexes and constraints, except for its foreign keys. */
     void create(Table table, Schema schema, Context context);
 
-    /** Gives a table its foreign keys, in place of any that it has, and tests its rows against them if asked to. */
+    /**
+     * Replaces a table's foreign keys with those of its definition. With {@code verify}, it checks the existing rows
+     * against them.
+     */
     void link(Table table, boolean verify);
 
     /** Removes a table if it is there, and the foreign keys to it. */
@@ -65,9 +76,10 @@ public interface Engine extends AutoCloseable {
     void load(Table table, List<String> columns, List<@Nullable Object[]> rows, Context context);
 
     /**
-     * Makes a table and fills it from a dump, whose rows were admitted before and come in the order of {@link #scan}.
+     * Creates a table and fills it from a dump, whose rows were accepted earlier and come in the order of
+     * {@link #scan}.
      *
-     * @param blocks gives some rows at each call, and none at the end
+     * @param blocks gives some rows at each call, and an empty list at the end
      */
     default void restore(Table table, Schema schema, List<String> columns, Supplier<List<@Nullable Object[]>> blocks) {
         create(table, schema, Context.unbounded());
@@ -82,16 +94,19 @@ public interface Engine extends AutoCloseable {
     /** Streams some columns of the committed rows, by primary key, or by all columns if there is none. */
     void scan(Table table, List<String> columns, Consumer<@Nullable Object[]> rows);
 
-    /** A write that would grow the rows past this is refused. */
+    /** Sets the most bytes that the rows may take. A write that would exceed it is refused. */
     void setQuota(long bytes);
 
-    /** What the committed rows count for in the quota. */
+    /** Returns how much of the quota the committed rows use. */
     long storedBytes();
 
-    /** The engine counts its committed rows there, and asks it for room before it writes any. */
+    /**
+     * Returns the memory count, in which the engine records its committed rows and which it asks for room before it
+     * writes any.
+     */
     Memory memory();
 
-    /** What a table's committed rows count for in {@link #memory}. */
+    /** Returns how many bytes a table's committed rows add to {@link #memory}. */
     long heapBytes(String table);
 
     @Override

@@ -4,7 +4,10 @@ import io.quorate.sql.syntax.SqlError;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** A pattern of LIKE. Matching goes back only to the last {@code %}, and is charged for. */
+/**
+ * A parsed LIKE pattern. The matcher backtracks only to the most recent {@code %}, so it never takes exponential time,
+ * and it charges its work to the statement.
+ */
 public final class LikePattern {
     private static final int ANY_ONE = -1;
     private static final int ANY_RUN = -2;
@@ -12,7 +15,7 @@ public final class LikePattern {
 
     private final int[] parts;
 
-    /** An empty escape is none. */
+    /** Parses a pattern. An empty {@code escape} means that there is no escape character. */
     public LikePattern(String pattern, String escape) {
         if (escape.length() > 1) {
             throw new SqlError("22019", "The escape of LIKE must be one character.");
@@ -46,7 +49,7 @@ public final class LikePattern {
         return isPrefix("x" + pattern + "%", escape);
     }
 
-    /** How many {@code %} it has, counting neighbours as one. */
+    /** Counts the {@code %} wildcards, taking adjacent ones as one. */
     public long runs() {
         return IntStream.range(0, parts.length)
                 .filter(i -> parts[i] == ANY_RUN && (i == 0 || parts[i - 1] != ANY_RUN))
@@ -57,7 +60,7 @@ public final class LikePattern {
         return parts.length > 0 && parts[parts.length - 1] == ANY_RUN;
     }
 
-    /** The same pattern with another escape. */
+    /** Returns the pattern's text, written with another escape character. */
     public String spelt(char escape) {
         StringBuilder text = new StringBuilder();
         for (int i = 0; i < parts.length; i++) {

@@ -14,10 +14,10 @@ public final class Memory {
     private long budget = Long.MAX_VALUE;
     private boolean rowsInHeap = true;
 
-    /** Of the committed rows. */
+    /** The estimated heap of the committed rows. */
     private long rowBytes;
 
-    /** Of the schema, the rights and the reservations. */
+    /** The estimated heap of the schema, the rights and the reservations. */
     private long otherBytes;
 
     public OldVersions oldVersions() {
@@ -34,8 +34,8 @@ public final class Memory {
     }
 
     /**
-     * Until the first command gives the budget, this stands in for it, with room beyond whatever is stored. It only
-     * bounds speculation, since every commit is checked against the agreed budget.
+     * Sets a provisional budget, with room beyond whatever is stored, until the first command gives the agreed one. It
+     * limits only speculation, since every commit is checked against the agreed budget.
      */
     public void guessBudget(long heapBytes) {
         budget = Math.max(heapBytes / 4, used() + used() / 7 + heapBytes / 16);
@@ -54,7 +54,7 @@ public final class Memory {
         otherBytes = bytes;
     }
 
-    /** The bytes are negative for rows that are gone. */
+    /** Counts committed rows. The argument is negative for rows that have been removed. */
     public void addCommitted(long bytes) {
         rowBytes += bytes;
     }
@@ -63,7 +63,7 @@ public final class Memory {
         return otherBytes + (rowsInHeap ? rowBytes : 0);
     }
 
-    /** What the open transactions may write together. */
+    /** Returns how many bytes of rows all open transactions together may write. */
     public long transactionBytes() {
         return Math.max(0, storableBytes() - used()) + budget / 8;
     }
@@ -90,7 +90,7 @@ public final class Memory {
         requireRoomToHold(written);
     }
 
-    /** Refuses a transaction that would hold so many bytes of rows until it commits. */
+    /** Refuses a transaction if there is no room to hold this many bytes of rows until it commits. */
     public void requireRoomToHold(long bytes) {
         if (bytes > transactionBytes()) {
             throw refusal("The transaction writes more rows than the replicas' memory budget of " + budget
@@ -98,7 +98,7 @@ public final class Memory {
         }
     }
 
-    /** Refuses to store so many more bytes unless they fit. */
+    /** Refuses to store this many more bytes unless they fit. */
     public void requireRoom(long bytes) {
         if (used() + bytes > storableBytes()) {
             throw refusal("The database is full: it may take " + storableBytes()

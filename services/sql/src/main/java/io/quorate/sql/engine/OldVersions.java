@@ -7,11 +7,15 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /**
- * Estimates the heap that snapshots keep alive. Each keeps the old versions of the rows that change before the next is opened.
- * Replicas differ in their snapshots, so no outcome may depend on this. Thread-safe.
+ * Estimates the heap that open snapshots keep alive. Each snapshot is charged for the old versions of the rows that
+ * change between its opening and the next snapshot's, so a version that several need is counted once. Replicas differ
+ * in the snapshots that they keep, so no statement's outcome may depend on this. Thread-safe.
  */
 public final class OldVersions {
-    /** What has changed in one table, and the most that one snapshot can keep of it however often its rows change. */
+    /**
+     * The bytes that have changed in one table, and the most that one snapshot can keep of that table however often its
+     * rows change.
+     */
     private record Changed(long bytes, long mostBytes) {
         Changed then(Changed later) {
             return new Changed(bytes + later.bytes, mostBytes);
@@ -22,7 +26,7 @@ public final class OldVersions {
         }
     }
 
-    /** For each open snapshot, by its number. */
+    /** For each open snapshot, by its number, what changed in each table before the next snapshot was opened. */
     private final NavigableMap<Long, Map<String, Changed>> spans = new TreeMap<>();
 
     private long opened;
@@ -34,7 +38,10 @@ public final class OldVersions {
         return opened;
     }
 
-    /** The snapshot before this one still needs what has changed since. */
+    /**
+     * Forgets a snapshot. Its old versions are charged to the snapshot before it, if there is one, which still needs
+     * them.
+     */
     public synchronized void close(long snapshot) {
         Map.Entry<Long, Map<String, Changed>> earlier = spans.lowerEntry(snapshot);
         Objects.requireNonNull(spans.remove(snapshot)).forEach((table, changed) -> {
@@ -45,7 +52,10 @@ public final class OldVersions {
         });
     }
 
-    /** A commit has added or removed rows of so many bytes. */
+    /**
+     * Records that a commit has added or removed rows of {@code changedBytes}, of which one snapshot can keep at most
+     * {@code mostBytes}.
+     */
     public synchronized void onChanged(String table, long changedBytes, long mostBytes) {
         if (!spans.isEmpty()) {
             add(spans.lastEntry().getValue(), table, new Changed(changedBytes, mostBytes));

@@ -8,11 +8,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the values that were used last, within a part of this JVM's heap. Replicas' heaps differ, so no outcome may
- * depend on what is here.
+ * A least-recently-used cache that is limited to a number of entries and to a fraction of this JVM's heap. Replicas'
+ * heaps differ, so no statement's outcome may depend on what is cached. It is not thread-safe.
  */
 public final class RecentCache<K, V> {
-    /** What a tree or a plan takes for each character of its statement, if that is all short names and operators. */
+    /**
+     * The heap that a syntax tree or a plan takes for each character of its statement, in the worst case of only short
+     * names and operators.
+     */
     public static final long BYTES_PER_CHAR = 96;
 
     private static final long VALUE_BYTES = 64;
@@ -30,7 +33,7 @@ public final class RecentCache<K, V> {
         this.mostBytes = Runtime.getRuntime().maxMemory() / heapDivisor;
     }
 
-    /** About what a parameter, or a value of a result, takes. */
+    /** Estimates the heap that a parameter, or a value in a result, takes. */
     public static long bytesOf(@Nullable Object value) {
         return VALUE_BYTES
                 + (value instanceof String text ? 2L * text.length() : value instanceof byte[] raw ? raw.length : 0);
@@ -41,7 +44,10 @@ public final class RecentCache<K, V> {
         return found == null ? null : found.value();
     }
 
-    /** Keeps a value, or gives it a new size. Returns those that are dropped, which is itself if it is too large. */
+    /**
+     * Adds a value, or updates its size. Returns the values that were evicted, or the value itself if it is too large
+     * to keep.
+     */
     public List<V> put(K key, V value, long valueBytes) {
         Kept<V> earlier = kept.remove(key);
         bytes -= earlier == null ? 0 : earlier.bytes();

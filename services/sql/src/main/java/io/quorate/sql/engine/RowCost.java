@@ -8,8 +8,9 @@ import io.quorate.sql.schema.Table;
 import java.math.BigDecimal;
 
 /**
- * What rows count for in {@link Memory}. That is more than any embedded engine needs to hold them, because it includes
- * most of what deleting them takes, such as locks and undo records, so that a full database can be emptied.
+ * Estimates how many bytes a row adds to {@link Memory}. The estimate is more than any embedded engine needs to hold
+ * the row. It includes most of what deleting the row takes, such as locks and undo records, so that a full database can
+ * still be emptied.
  */
 public final class RowCost {
     private static final long ROW_BYTES = 384;
@@ -27,12 +28,13 @@ public final class RowCost {
 
     private RowCost() {}
 
-    /** A row of this table without the content of its texts, binary strings and decimals. */
+    /** Returns the size of a row of this table, without the content of its texts, binary strings and decimals. */
     public static long ofRow(Table table) {
         long bytes = ROW_BYTES + COLUMN_BYTES * table.fields().size();
 
         if (table.primaryKey().isEmpty()) {
-            // All its columns order such a table, and a time with a zone does so through a text of its own.
+            // A table without a primary key is ordered by all its columns. A time with a zone needs an extra text for
+            // that.
             bytes += INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * table.keyColumnCount();
             bytes += ofText(48)
                     * table.fields().stream().filter(RowCost::hasZone).count();
@@ -43,14 +45,17 @@ public final class RowCost {
         return bytes;
     }
 
-    /** A row's entry in the index of a rule, if that has one. */
+    /** Returns the size of a row's entry in an index or in a constraint's index. A check constraint has none. */
     public static long ofIndexEntry(Table table, Rule rule) {
         return rule instanceof Rule.Check
                 ? 0
                 : INDEX_ENTRY_BYTES + INDEXED_COLUMN_BYTES * (rule.columns().size() + table.keyColumnCount());
     }
 
-    /** One character outside Latin-1 makes the JVM keep two bytes for each. */
+    /**
+     * Returns the size of a text at two bytes a character, which the JVM needs as soon as one character is outside
+     * Latin-1.
+     */
     public static long ofText(int chars) {
         return STRING_BYTES + HeapCost.ofArray(2L * chars);
     }
@@ -59,7 +64,7 @@ public final class RowCost {
         return HeapCost.ofArray(length);
     }
 
-    /** A decimal keeps its digits as text too, once it has been printed. */
+    /** Returns the size of a decimal, including the text of its digits that it caches once it has been printed. */
     public static long ofDecimal(BigDecimal number) {
         return DECIMAL_BYTES + 2L * number.precision();
     }

@@ -4,8 +4,8 @@ import io.quorate.sql.schema.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps what was recently made for one schema, such as translated statements, and forgets all of it when it is used with
- * another. As with {@link RecentCache}, no outcome may depend on what is here. Thread-safe.
+ * Caches values that are valid for only one schema, such as translated statements, and empties itself when it is used
+ * with another schema. As with {@link RecentCache}, no statement's outcome may depend on what is cached. Thread-safe.
  */
 public final class SchemaCache<K, V> {
     private static final int MOST_ENTRIES = 512;

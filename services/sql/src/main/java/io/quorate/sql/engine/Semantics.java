@@ -3,10 +3,11 @@ package io.quorate.sql.engine;
 import io.quorate.jdbc.protocol.Zone;
 
 /**
- * What a statement means, beside its text.
+ * The settings that decide a statement's meaning, apart from its text.
  *
- * @param corrected false for a request of release 1.0.0. That gave some wrong answers and refused less, and its logs must
- *     still replay to the state that they gave.
+ * @param corrected false for a request of release 1.0.0. That release gave some wrong answers and refused fewer
+ *     statements, and its logs must still replay to the state that they gave then.
+ * @param zone the time zone of the connection that sent the statement
  */
 public record Semantics(boolean corrected, Zone zone) {
     public static final Semantics FIRST_RELEASE = new Semantics(false, Zone.UTC);

@@ -11,13 +11,17 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One transaction after another, under a database user who can only read and change rows. It sees what is committed and
- * its own changes. It never waits for another session, but throws {@link Blocked}.
+ * A connection to an engine, which runs one transaction after another as a database user who can only read and change
+ * rows. It sees the committed rows and its own changes. It never waits for another session's lock, but throws
+ * {@link Blocked}.
  */
 public interface Session {
     /** A query that is ready to run. */
     interface Query extends AutoCloseable {
-        /** Runs it, and gives its rows to what {@code result} returns for its columns. */
+        /**
+         * Runs the query. It calls {@code result} with the columns, and passes each row to the consumer that this
+         * returns.
+         */
         void query(
                 List<@Nullable Object> parameters,
                 long maxRows,
@@ -31,11 +35,11 @@ public interface Session {
     interface Prepared extends Query {
         Reply.Description describe();
 
-        /** Runs a change, gives the key columns of each row that it inserted, and returns its count. */
+        /** Runs a change, passes the key columns of each inserted row to {@code keys}, and returns the update count. */
         long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> keys);
     }
 
-    /** A point in the open transaction. */
+    /** A savepoint in the open transaction. */
     interface Mark {
         /** Undoes the changes since, and frees their locks. */
         void rollBack();
@@ -45,21 +49,24 @@ public interface Session {
      * Checks and plans a statement.
      *
      * @param parameters the values that it will run with, if they are known; they may help to plan it
-     * @param keys the columns to give of inserted rows
+     * @param keys the columns of inserted rows to return as generated keys
      */
     Prepared prepare(
             Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context);
 
-    /** A statement with one set of parameters. */
+    /** A statement that is about to run, with one set of parameters. */
     record Coming(Parsed parsed, List<@Nullable Object> parameters, long maxRows, Semantics semantics) {}
 
-    /** A hint that the open transaction is about to run these. It changes no outcome and no cost. */
+    /**
+     * Hints that the open transaction is about to run these statements, so that the engine can fetch their rows ahead.
+     * It must change no outcome and no cost.
+     */
     default void foresee(Supplier<List<Coming>> statements, Schema schema) {}
 
-    /** What a lock and its undo record take of the heap. */
+    /** The heap that a lock and its undo record take. */
     long LOCK_BYTES = 256;
 
-    /** About the heap that the open transaction holds. No outcome may depend on it. */
+    /** Estimates the heap that the open transaction holds. No statement's outcome may depend on this. */
     long heldBytes();
 
     Mark mark();

@@ -1,6 +1,9 @@
 package io.quorate.sql.engine;
 
-/** Ends a query that has no outcome here: it was stopped, or it is too long to run on the thread of ordered execution. */
+/**
+ * Aborts a query that has been stopped, or that is too long to run on the thread of ordered execution. Unlike a SQL
+ * error it is not the query's outcome, and the query may be run again elsewhere.
+ */
 public final class Unfinished extends RuntimeException {
     public Unfinished() {
         super(null, null, false, false);

@@ -7,20 +7,25 @@ import io.quorate.sql.syntax.SqlError;
  * rows alone, so every replica refuses the same statement.
  */
 public final class WorkingMemory {
-    /** A row that waits to be sorted or given out, and each of its columns. Stored values are shared, and not copied. */
+    /**
+     * The size of a row that waits to be sorted or returned, without its columns. Stored values are shared, not copied.
+     */
     public static final long ROW_BYTES = 112;
 
     public static final long COLUMN_BYTES = 8;
 
-    /** A group, and each of its keys and aggregates. */
+    /** The size of a group, without its keys and aggregates. */
     public static final long GROUP_BYTES = 192;
 
     public static final long GROUP_COLUMN_BYTES = 56;
 
-    /** A token of a statement, with its nodes in the service's tree and in an engine's. */
+    /** The size of a token of a statement, including its nodes in the service's syntax tree and in the engine's. */
     public static final long TOKEN_BYTES = 256;
 
-    /** More than any statement that a cache keeps can need, so that no refusal depends on what is cached. */
+    /**
+     * The smallest limit. It is more than parsing any statement that is short enough to be cached can need, so no
+     * refusal depends on what is cached.
+     */
     private static final long LEAST_BYTES = 4L << 20;
 
     private final long limit;
@@ -33,12 +38,18 @@ public final class WorkingMemory {
         this.limit = limit;
     }
 
-    /** A statement may take a quarter of the budget, beside the state that fills it. */
+    /**
+     * Returns the count for a new statement, which may take a quarter of the memory budget in addition to the stored
+     * state.
+     */
     public static WorkingMemory within(long budget) {
         return new WorkingMemory(budget == Long.MAX_VALUE ? budget : Math.max(LEAST_BYTES, budget / 4));
     }
 
-    /** Divides the limit into so many portions, and runs a task, which may wait, before each but the first is needed. */
+    /**
+     * Divides the limit into {@code count} portions. Before the statement uses any portion after the first, the task is
+     * run, and may block until that much memory is free.
+     */
     public void takeInPortions(int count, Runnable task) {
         portionBytes = Math.ceil((double) limit / count);
         takePortion = task;
@@ -58,7 +69,7 @@ public final class WorkingMemory {
         return limit == Long.MAX_VALUE || held + bytes <= limit;
     }
 
-    /** Refuses the statement unless so many bytes fit beside those that it holds. */
+    /** Refuses the statement unless this many bytes fit in addition to those that it holds. */
     public void requireRoom(double bytes) {
         if (!hasRoom(bytes)) {
             throw new SqlError(
@@ -73,7 +84,7 @@ public final class WorkingMemory {
         }
     }
 
-    /** The next parameter set of a batch begins with nothing held. */
+    /** Resets the count, before the next parameter set of a batch. */
     public void release() {
         held = 0;
     }

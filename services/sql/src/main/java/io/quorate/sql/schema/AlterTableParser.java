@@ -146,7 +146,7 @@ final class AlterTableParser {
         return null;
     }
 
-    /** A column's whole definition again. What it does not mention stays. */
+    /** Parses a new definition of an existing column. Properties that it does not mention are kept. */
     private Consumer<Draft> redefinition(String column) {
         Elements elements = new Elements(in);
         elements.readField(column);
@@ -165,7 +165,10 @@ final class AlterTableParser {
         };
     }
 
-    /** An identity column that could use all of its old type can use all of the new one. */
+    /**
+     * Changes a column's type. If its identity could count up to the old type's maximum, it can now count up to the new
+     * type's.
+     */
     private static Field retyped(Field field, DataType type) {
         Series old = field.identity();
         if (old == null || old.max() != new SeriesOptions().series(field.type()).max()) {

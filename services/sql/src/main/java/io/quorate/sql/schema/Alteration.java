@@ -4,13 +4,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A change of one table that leaves its stored values as they are, so that an engine can make it in place. It has at most one
- * rule that rows could break, and an engine tests that before it changes anything else.
+ * A change of one table that leaves its stored values as they are, so that an engine can make it in place. It adds at
+ * most one constraint that existing rows could violate. An engine checks that one before it changes anything else, so a
+ * failure leaves nothing to undo.
  *
- * @param columns those that are added, which are NULL in every row
+ * @param columns the added columns, which are NULL in every row
  */
 public record Alteration(Table before, Table after, List<Field> columns, List<Rule> added, List<Rule> dropped) {
-    /** Gives nothing if the table must be made again. */
+    /** Returns the change from one definition of a table to another, or nothing if the table must be rebuilt. */
     public static Optional<Alteration> between(Table before, Table after) {
         int kept = before.fields().size();
         if (!before.name().equals(after.name())
@@ -27,7 +28,9 @@ public record Alteration(Table before, Table after, List<Field> columns, List<Ru
         return change.leavesValuesAlone() ? Optional.of(change) : Optional.empty();
     }
 
-    /** Whether a rule covers only columns that the rows had before, and so has to be tested on them. */
+    /**
+     * Whether a constraint covers only columns that existed before, and so must be checked against the existing rows.
+     */
     public boolean mayBeBroken(Rule rule) {
         return before.columns().containsAll(rule.columns());
     }

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Parses a definition into the change that it makes to a draft. */
+/**
+ * Parses a definition, which is a CREATE, ALTER, DROP, TRUNCATE or COMMENT statement, into an action on a
+ * {@link Draft}. Parsing needs no schema. Names are resolved only when the action is applied.
+ */
 public final class DefinitionParser {
     private final Tokens in;
 

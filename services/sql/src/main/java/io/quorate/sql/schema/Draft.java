@@ -16,14 +16,25 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** A schema that a definition is changing, and where its rows and counters are to come from. */
+/**
+ * A mutable copy of the schema, to which one definition is applied. The original stays untouched, so a definition that
+ * fails changes nothing.
+ *
+ * <p>The draft also records which old table and column each new one takes its rows from, which tables are emptied, and
+ * which counters are restarted. The service needs that to carry the data over to the new schema.
+ */
 public final class Draft {
     private static final int MAX_OBJECTS = 10_000;
     private static final int MAX_COLUMNS = 1000;
     private static final int MAX_RULES = 256;
     private static final int NAME_STEM_CHARS = 100;
 
-    /** The table whose rows a table keeps, and each kept column's earlier name by its new one. */
+    /**
+     * Where a table's rows come from.
+     *
+     * @param table the table's name before the definition
+     * @param columns maps the new name of each kept column to its old name
+     */
     public record Origin(String table, Map<String, String> columns) {}
 
     final SortedMap<String, Table> tables;
@@ -36,7 +47,10 @@ public final class Draft {
     private final Schema before;
     private final boolean restoring;
 
-    /** As for {@link DataType#forColumn}. A script spells a column as a bare NUMERIC only if it keeps its digits. */
+    /**
+     * See {@link DataType#forColumn}. It is always true during a restore, because a dump writes NUMERIC without a size
+     * only for a column that keeps its digits.
+     */
     private final boolean keepsDigits;
 
     public Draft(Schema before, boolean keepsDigits) {
@@ -69,12 +83,12 @@ public final class Draft {
         return emptied.contains(table);
     }
 
-    /** The counters that are set, by name. */
+    /** Returns the next value of each counter that the definition restarts, by the counter's name. */
     public Map<String, Long> restarts() {
         return restarts;
     }
 
-    /** Checks what no single change could, and gives the result. */
+    /** Checks that the schema is consistent as a whole, and returns it. */
     public Schema finish() {
         if (tables.size() + views.size() + sequences.size() > MAX_OBJECTS) {
             throw SqlError.limit("tables, views and sequences", MAX_OBJECTS);
@@ -83,7 +97,10 @@ public final class Draft {
         return new Schema(tables, views, sequences);
     }
 
-    /** Whether the definitions are a schema's own script, whose views are complete and come in any order. */
+    /**
+     * Whether the definitions come from a dump. Its views list their columns and may refer to views that come later, so
+     * they are not resolved.
+     */
     boolean isRestoring() {
         return restoring;
     }
@@ -131,7 +148,7 @@ public final class Draft {
         put(table(name).withFields(fields -> fields.map(field -> field.name().equals(column) ? changed : field)));
     }
 
-    /** Takes the constraints and indexes on the column with it. */
+    /** Drops a column, and the constraints and indexes that cover only that column. */
     void dropField(String name, String column) {
         Field dropped = table(name).field(column);
         put(table(name)
@@ -166,7 +183,9 @@ public final class Draft {
         changeReferences(from, reference -> reference.to(to, reference.parentColumns()));
     }
 
-    /** The table that has a constraint, or an index, of this name. Each of the two kinds has its own names. */
+    /**
+     * Finds the table that has a constraint or an index of this name. Constraints and indexes have separate namespaces.
+     */
     Optional<Table> owner(String rule, boolean index) {
         return tables.values().stream()
                 .filter(table -> table.rules().stream().anyMatch(each -> is(each, rule, index)))
@@ -199,7 +218,7 @@ public final class Draft {
         return dropped;
     }
 
-    /** Drops the foreign keys that no longer have a key to stand on. */
+    /** Drops the foreign keys whose parent table or key no longer exists. */
     void dropOrphans() {
         for (Table table : List.copyOf(tables.values())) {
             put(table.withRules(rules -> rules.filter(rule -> !(rule instanceof Rule.Reference to) || stands(to))));
@@ -231,7 +250,7 @@ public final class Draft {
         emptied.add(table(name).name());
     }
 
-    /** Has a counter give this value next. */
+    /** Makes a counter give this value next. */
     void restart(String counter, Series series, long next) {
         if (next < series.min() || next > series.max()) {
             throw SqlError.invalid(counter + " cannot restart outside its bounds.");
@@ -287,7 +306,10 @@ public final class Draft {
         }
     }
 
-    /** An engine would convert these on each check, where nothing bounds it. */
+    /**
+     * Refuses a foreign key between a text or floating-point column and one of another kind. An engine would convert
+     * the values at each check, and that work is not limited.
+     */
     private void checkTypes(Table table, Rule.Reference reference) {
         for (int i = 0; i < reference.columns().size(); i++) {
             DataType own = table.field(reference.columns().get(i)).type();

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns and constraints that one definition lists. */
+/** Parses and collects the columns and constraints of a CREATE TABLE or ALTER TABLE statement. */
 final class Elements {
     private static final Map<String, SqlType> SERIALS = Map.of(
             "SMALLSERIAL", SqlType.SMALLINT,
@@ -74,7 +74,10 @@ final class Elements {
         fields.add(field);
     }
 
-    /** Adds them to a table. Foreign keys come last, as one may refer to a key that is listed after it. */
+    /**
+     * Adds the columns and constraints to a table. Foreign keys come last, since one may refer to a key that is listed
+     * after it.
+     */
     void addTo(Draft draft, String table) {
         fields.forEach(field -> draft.addField(table, field));
         addRulesTo(draft, table);

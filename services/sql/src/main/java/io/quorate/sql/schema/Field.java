@@ -7,11 +7,12 @@ import io.quorate.sql.syntax.Token;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column of a table. The protocol's {@code Column} is one of a result.
+ * A column of a table. A column of a result is described by the JDBC protocol instead.
  *
- * @param formula its default, or how it is computed
- * @param identity the values that it draws, if it is an identity column
- * @param always whether a statement may not set it: it is computed, or an identity that is always generated
+ * @param formula its default, or the expression that computes it
+ * @param identity the sequence of its values, if it is an identity column
+ * @param always whether it is GENERATED ALWAYS, as a computed or an identity column, so that a statement may not
+ *     set it
  */
 public record Field(
         String name,
@@ -35,7 +36,7 @@ public record Field(
         }
     }
 
-    /** Whether its value follows from the rest of the row, so that a dump leaves it out. */
+    /** Whether its value is computed from the rest of the row. */
     public boolean isComputed() {
         return always && formula != null;
     }

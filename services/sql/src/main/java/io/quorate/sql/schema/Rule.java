@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A constraint or an index of a table. Until a draft takes it, its name may be empty. */
+/**
+ * A constraint or an index of a table. One that was defined without a name has an empty one, until a {@link Draft} adds
+ * it to a table and generates a name.
+ */
 public sealed interface Rule {
     String name();
 
@@ -101,7 +104,7 @@ public sealed interface Rule {
             return new Index(name, replace(columns, from, to), descending, unique);
         }
 
-        /** The statement that makes it under a name. */
+        /** Returns the statement that creates this index under the given name. */
         public String sql(String as, String table) {
             return "CREATE " + (unique ? "UNIQUE " : "") + "INDEX " + Token.quoted(as) + " ON " + Token.quoted(table)
                     + IntStream.range(0, columns.size())

@@ -11,7 +11,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that definitions have made. It never changes; a {@link Draft} makes the next. */
+/**
+ * The tables, views and sequences of the database. It is immutable: a definition makes the next schema through a
+ * {@link Draft}.
+ */
 public record Schema(
         SortedMap<String, Table> tables, SortedMap<String, View> views, SortedMap<String, Series> sequences) {
     public static final Schema EMPTY = new Schema(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
@@ -48,7 +51,7 @@ public record Schema(
         return table;
     }
 
-    /** The series of each sequence and identity column, by the name of its counter. */
+    /** Returns the definition of each sequence and identity column, by the name of its counter. */
     public SortedMap<String, Series> counters() {
         SortedMap<String, Series> counters = new TreeMap<>();
         sequences.forEach((name, series) -> counters.put(counter(name), series));
@@ -62,7 +65,10 @@ public record Schema(
         return counters;
     }
 
-    /** The definitions that make this schema. Equal schemas give equal text, and it belongs to no engine. */
+    /**
+     * Returns the statements that create this schema. Equal schemas give equal text on any engine, so a checkpoint can
+     * hold it.
+     */
     public List<String> script() {
         List<String> script = new ArrayList<>();
         List<String> references = new ArrayList<>();
@@ -95,7 +101,7 @@ public record Schema(
         return script;
     }
 
-    /** The schema that a script makes. */
+    /** Rebuilds a schema from its {@link #script}. */
     public static Schema of(List<String> script) {
         Draft draft = new Draft(EMPTY, true, true);
         script.forEach(text -> DefinitionParser.parse(new Tokens(text)).accept(draft));

@@ -13,7 +13,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says what the names after FROM mean at one place in a statement, and which columns a query has. */
+/**
+ * Resolves the names after FROM at one place in a statement, to a common table expression, a view or a table, and works
+ * out which columns a query has.
+ */
 public final class Scope {
     public static final int MAX_COLUMNS = 4096;
 
@@ -36,14 +39,17 @@ public final class Scope {
     /** A recursive common table expression. In its scope its own name is {@link Working}. */
     public record Recursive(String name, Query query, Scope scope, List<String> columns) implements Meaning {}
 
-    /** The rows that the last round of a recursion added. */
+    /** The rows that the previous iteration of a recursive query added. */
     public record Working(String name, List<String> columns) implements Meaning {}
 
     private final Schema schema;
     private final @Nullable Scope outer;
     private final Map<String, Meaning> names;
 
-    /** Without it, each level of nesting would work out all the levels below it again. */
+    /**
+     * This map and the next two cache results. Without them, each level of nesting would work out all the levels below
+     * it again.
+     */
     private final IdentityHashMap<Query, Scope> inner = new IdentityHashMap<>();
 
     private final IdentityHashMap<Body, List<String>> known = new IdentityHashMap<>();

@@ -3,7 +3,7 @@ package io.quorate.sql.schema;
 import io.quorate.sql.syntax.SqlError;
 import java.util.OptionalLong;
 
-/** The values that a sequence or an identity column goes through. */
+/** The start, increment and bounds of a sequence or an identity column. Its current value is not part of the schema. */
 public record Series(long start, long increment, long min, long max, boolean cycles) {
     public Series {
         if (increment == 0 || min >= max || start < min || start > max) {
@@ -11,7 +11,7 @@ public record Series(long start, long increment, long min, long max, boolean cyc
         }
     }
 
-    /** The value after this one, unless the series ends there. */
+    /** Returns the value that follows this one, or nothing if the sequence ends there. */
     public OptionalLong after(long value) {
         long next = value + increment;
         boolean overflowed = (next < value) != (increment < 0);

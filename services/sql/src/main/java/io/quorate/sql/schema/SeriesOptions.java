@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The options of a sequence or an identity column, as far as a definition gives them. */
+/** Parses the options of a sequence or an identity column, and fills in those that the definition leaves out. */
 final class SeriesOptions {
     private final Map<String, Long> given = new HashMap<>();
     private final Set<String> unbounded = new HashSet<>();
@@ -38,7 +38,7 @@ final class SeriesOptions {
         return options;
     }
 
-    /** A new series for a type. */
+    /** Returns a new sequence with these options, and with the defaults for this integer type. */
     Series series(DataType type) {
         long highest = switch (type.type()) {
             case TINYINT -> Byte.MAX_VALUE;
@@ -54,7 +54,7 @@ final class SeriesOptions {
         return new Series(start, increment, min, max, Boolean.TRUE.equals(cycles));
     }
 
-    /** An old series with these options, whose counter is restarted if they say so. */
+    /** Returns an existing sequence with these options applied, and restarts its counter if they say so. */
     Series alter(Series old, Draft draft, String counter) {
         Series series = new Series(
                 given.getOrDefault("START", old.start()),
@@ -81,7 +81,7 @@ final class SeriesOptions {
             }
             return true;
         }
-        // A cache is a hint to an engine's own counters, which are not used.
+        // CACHE is accepted and ignored. It tunes an engine's own sequences, which are not used.
         String option = in.acceptAny("START", "INCREMENT", "MINVALUE", "MAXVALUE", "CACHE");
         if (option != null) {
             in.acceptAny("WITH", "BY");

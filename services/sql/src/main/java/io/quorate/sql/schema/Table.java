@@ -14,7 +14,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table. Its rules are in the order of their names, so that it does not show how it came to be. */
+/**
+ * The definition of a table. Its constraints and indexes are sorted by name, so two tables are equal whatever the order
+ * in which those were added.
+ */
 public record Table(
         String name,
         List<Field> fields,
@@ -48,7 +51,7 @@ public record Table(
                 .orElseThrow(() -> new SqlError("42S22", "The table " + name + " has no column " + column + "."));
     }
 
-    /** A column as a result shows it. */
+    /** Describes one of its columns as a column of a result. */
     public Column describe(Field field, String label) {
         DataType type = field.type();
         return new Column(
@@ -83,7 +86,7 @@ public record Table(
         return primaryKey().map(key -> key.columns().size()).orElse(fields.size());
     }
 
-    /** The key that a foreign key to these columns stands on. */
+    /** Finds the primary key or unique constraint on exactly these columns, which a foreign key to them needs. */
     public Optional<Rule.Key> keyOn(List<String> columns) {
         return rules(Rule.Key.class).stream()
                 .filter(key -> key.columns().size() == columns.size() && columns.containsAll(key.columns()))

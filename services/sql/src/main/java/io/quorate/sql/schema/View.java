@@ -8,13 +8,16 @@ import io.quorate.sql.syntax.ViewQuery;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A view. No engine knows of it: its query takes its place in each statement. */
+/**
+ * The definition of a view. Views are not created in the engine: a view's query is substituted into each statement that
+ * names it.
+ */
 public record View(
         String name,
         List<String> columns,
         ViewQuery query,
         @Nullable String comment) {
-    /** The query for all of it. */
+    /** Returns the parsed statement {@code SELECT * FROM} this view. */
     public Parsed selectAll() {
         return StatementParser.parse(new Tokens("SELECT * FROM " + Token.quoted(name)));
     }

@@ -3,9 +3,9 @@ package io.quorate.sql.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a query that makes its rows. */
+/** The part of a query that produces its rows, without its WITH, ORDER BY, OFFSET and FETCH clauses. */
 public sealed interface Body permits Body.Select, Body.Values, Body.Combination, Query {
-    /** All the rows of a body, as a SELECT that can take clauses of its own. */
+    /** Wraps a body in {@code SELECT * FROM (..)}, so that more clauses can be added to it. */
     static Select selectAll(Body body) {
         Query query = body instanceof Query inner ? inner : new Query(List.of(), body, List.of(), null, null, false);
         Source source = new Source.Derived(query, "$", List.of());
@@ -26,7 +26,7 @@ public sealed interface Body permits Body.Select, Body.Values, Body.Combination,
         }
     }
 
-    /** Rows that are spelt out. */
+    /** The rows of a VALUES list. */
     record Values(List<Expression.Row> rows) implements Body {}
 
     /** A UNION, UNION ALL, EXCEPT or INTERSECT. */
@@ -38,6 +38,8 @@ public sealed interface Body permits Body.Select, Body.Values, Body.Combination,
     /** All columns, or all of one table. */
     record Star(@Nullable String table) implements Item {}
 
-    /** One column. An engine would make up the label of an unnamed one in its own way, so each has one here. */
+    /**
+     * One column of the result. The parser always gives it a label, because engines would each make up a different one.
+     */
     record Output(Expression value, String label) implements Item {}
 }

@@ -8,9 +8,15 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Parses calls of the admitted functions, and refuses all others. */
+/**
+ * Parses function calls. It accepts only the functions that are known to be deterministic, and refuses all others,
+ * since one that reads a clock, a locale or a file would make the replicas diverge.
+ */
 final class CallParser {
-    /** An engine goes through a sliding frame once for each row, and that work is not counted. */
+    /**
+     * Limits a sliding window frame, because an engine goes through the frame once for each row, and that work is not
+     * counted.
+     */
     private static final int MAX_FRAME_ROWS = 100;
 
     private static final int MAX_SEPARATOR_CHARS = 64;
@@ -36,7 +42,7 @@ final class CallParser {
                 "The function " + SqlError.excerpt(function), "it is not among those known to be deterministic");
     }
 
-    /** The call that comes next, if one does. */
+    /** Parses a function call if one comes next, and otherwise returns null. */
     @Nullable
     Expression call() {
         if (in.accept("NEXT", "VALUE", "FOR")) {
@@ -179,7 +185,10 @@ final class CallParser {
         return new Expression.Aggregate(name, distinct, arguments, List.of(), filter, window);
     }
 
-    /** LISTAGG in any of its three spellings. Without an order, the values themselves give one. */
+    /**
+     * Parses LISTAGG, STRING_AGG or GROUP_CONCAT. The value itself is added as the last sort key, so that the result
+     * never depends on the order in which an engine finds the rows.
+     */
     private Expression joining() {
         boolean distinct = in.accept("DISTINCT");
         Expression value = expressions.expression();

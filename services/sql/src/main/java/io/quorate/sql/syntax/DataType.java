@@ -6,7 +6,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 
 /**
- * A type that a column can have, with its defaults filled in.
+ * The SQL type of a column or a cast, with its default size and scale filled in.
  *
  * @param size digits, characters or bytes; 0 where the type has none
  * @param scale digits after the point, of a number or of seconds
@@ -17,13 +17,13 @@ public record DataType(SqlType type, int size, int scale, List<String> labels, b
     public static final int MAX_DIGITS = 1000;
     public static final int MAX_LENGTH = 1_000_000_000;
 
-    /** Values of fixed length are padded, so a short statement could otherwise fill the heap. */
+    /** Limits CHAR and BINARY. Their values are padded, so a short statement could otherwise fill the heap. */
     private static final int MAX_FIXED_LENGTH = 1024;
 
     private static final int DEFAULT_DIGITS = 100;
     private static final int REAL_BITS = 24;
 
-    /** The places that a bare NUMERIC has room for, where it keeps its digits. */
+    /** The most digits after the point in a NUMERIC without a size, in a column that keeps each value's digits. */
     private static final int BARE_SCALE = 40;
 
     public DataType(SqlType type, int size, int scale, List<String> labels) {
@@ -68,7 +68,10 @@ public record DataType(SqlType type, int size, int scale, List<String> labels, b
         return new DataType(type, 0, 0, List.of());
     }
 
-    /** This type for a column. A bare NUMERIC keeps each value's digits as in PostgreSQL, or else has no fraction as in H2. */
+    /**
+     * Returns this type as a column has it. A NUMERIC without a size keeps each value's digits as in PostgreSQL if
+     * {@code keepsDigits} is true, and otherwise has no fraction, as in H2.
+     */
     public DataType forColumn(boolean keepsDigits) {
         return bare ? new DataType(type, size, keepsDigits ? BARE_SCALE : 0, labels, keepsDigits) : this;
     }
@@ -113,7 +116,7 @@ public record DataType(SqlType type, int size, int scale, List<String> labels, b
         };
     }
 
-    /** The one spelling of this type. */
+    /** Returns the canonical SQL text of this type. */
     public String sql() {
         if (!labels.isEmpty()) {
             return labels.stream().map(Token::literal).collect(Collectors.joining(", ", "ENUM(", ")"));

@@ -4,7 +4,11 @@ import io.quorate.jdbc.protocol.SqlType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A value in a statement. Whatever a node calls a word, the parser chose: it is never a client's free text. */
+/**
+ * The syntax tree of an expression. Operators, function names and other keywords in it are chosen or checked by the
+ * parser and are never a client's free text, so a translator may copy them into an engine's SQL. Names and string
+ * values are a client's text, and must be quoted.
+ */
 public sealed interface Expression {
     /** A number, NULL, TRUE, FALSE, bytes in hexadecimal, DEFAULT, or the name of a field of a date. */
     record Word(String sql) implements Expression {}
@@ -51,13 +55,13 @@ public sealed interface Expression {
     /** Values in parentheses before IN, and the list after it. */
     record RowIn(Row row, List<Expression> candidates) implements Expression {}
 
-    /** The query after ANY or ALL, whose rows are gone through for each comparison. */
+    /** The query after ANY or ALL, each of whose rows is compared with the left operand. */
     record Quantified(boolean all, Query query) implements Expression {}
 
-    /** A match against a pattern. An empty escape is none. */
+    /** A LIKE or ILIKE. An empty escape means that there is no escape character. */
     record Like(Expression value, Expression pattern, Expression escape, boolean ignoresCase) implements Expression {}
 
-    /** With a subject, each test is a value to compare it with. */
+    /** A CASE. If it has a subject, each test is a value to compare the subject with, and otherwise a condition. */
     record Case(
             @Nullable Expression subject,
             List<Expression> tests,
@@ -71,10 +75,10 @@ public sealed interface Expression {
     /** A field of a date or time. */
     record Extract(String field, Expression value) implements Expression {}
 
-    /** The side is LEADING, TRAILING or BOTH. Without characters it takes off spaces. */
+    /** A TRIM. The side is LEADING, TRAILING or BOTH. If no characters are given, it removes spaces. */
     record Trim(String side, @Nullable Expression characters, Expression value) implements Expression {}
 
-    /** A function of many rows. COUNT has no arguments for {@code *}, and only LISTAGG has an order. */
+    /** An aggregate or window function. {@code COUNT(*)} has no arguments, and only LISTAGG has an order. */
     record Aggregate(
             String function,
             boolean distinct,
@@ -84,19 +88,19 @@ public sealed interface Expression {
             @Nullable Window window)
             implements Expression {}
 
-    /** What follows OVER. The frame is words, or empty. */
+    /** The clause after OVER. The frame is its SQL text, or empty if there is none. */
     record Window(List<Expression> partition, List<SortKey> order, String frame) {}
 
-    /** Text that may be a new copy, whose length therefore counts as work. */
+    /** Marks an expression that may copy a text, so that the text's length is charged as work. */
     record NewText(Expression value) implements Expression {}
 
-    /** A conversion. */
+    /** A CAST, or the operator {@code ::}. */
     record Cast(Expression value, DataType type) implements Expression {}
 
-    /** The transaction's time. */
+    /** The current date or time, which is the same throughout a transaction. */
     record Now(DataType type) implements Expression {}
 
-    /** A draw from a sequence. */
+    /** The next value of a sequence. */
     record NextValue(String sequence) implements Expression {}
 
     /** A query in parentheses. */

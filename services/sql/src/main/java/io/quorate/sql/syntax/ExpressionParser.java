@@ -30,7 +30,7 @@ final class ExpressionParser {
         return in.nested(() -> connected("OR", () -> connected("AND", this::negation)));
     }
 
-    /** An expression without predicates. */
+    /** Parses an expression that has no comparison, AND, OR or NOT outside parentheses. */
     Expression operand() {
         Expression first = sum();
         if (!in.at("||")) {
@@ -150,7 +150,10 @@ final class ExpressionParser {
         return parenthesized(() -> compared(expression()));
     }
 
-    /** A subquery, or values in parentheses. Which it is shows only after {@code ((SELECT ..)}. */
+    /**
+     * Parses a subquery or a list of values in parentheses. Text that begins with {@code ((SELECT ..)} may be either,
+     * so it is read as a value first, and continued as a query if a UNION or another clause follows.
+     */
     private Expression parenthesized(Supplier<Expression> value) {
         in.expect("(");
         Expression inside;
@@ -228,7 +231,7 @@ final class ExpressionParser {
         Token next = in.peek(0);
         if (next.kind() == Kind.NUMBER) {
             in.next();
-            // As a decimal, 1E999999999 would take for ever to add to.
+            // A number with an exponent is a DOUBLE. As a decimal, 1E999999999 would need a billion digits to add to.
             return next.text().contains("E")
                     ? new Expression.Cast(new Expression.Text(next.text()), DataType.of(SqlType.DOUBLE))
                     : new Expression.Word(next.text());

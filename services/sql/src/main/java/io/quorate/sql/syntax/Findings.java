@@ -7,9 +7,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** What the parsers note about one statement as they go. */
+/**
+ * The facts that the parsers collect about one statement as they go, such as its parameters and the tables and
+ * sequences that it names.
+ */
 final class Findings {
-    /** An engine may turn the terms of a condition into a tree as deep as they are many. */
+    /**
+     * Limits the ANDs, because an engine may turn them into a tree that is as deep as they are many, and overflow its
+     * stack.
+     */
     private static final int MAX_CONJUNCTS = 1000;
 
     final List<Expression.ColumnName> columns = new ArrayList<>();
@@ -20,10 +26,15 @@ final class Findings {
     int parameters;
     int queries;
 
+    /** Whether the statement uses the time, a random number or a sequence. */
     boolean varies;
+    /** Whether the statement selects all the columns of something, with {@code *} or TABLE. */
     boolean starred;
 
-    /** Row values that no comparison has taken. Rows within rows could grow without bound. */
+    /**
+     * How many row values, such as {@code (a, b)}, are not operands of a comparison. They are refused, because rows
+     * nested in rows could grow without limit.
+     */
     int looseRows;
 
     private int conjuncts;

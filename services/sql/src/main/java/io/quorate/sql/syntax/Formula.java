@@ -7,11 +7,11 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * An expression that the schema keeps: a default, a check or a generated column.
+ * An expression that is stored in the schema: a default, a check constraint or a generated column.
  *
- * @param text its one spelling, from which the rest follows
+ * @param text its canonical text, from which the other components follow, and by which it is compared
  * @param columns the columns that it names
- * @param sequences the sequences that it draws from
+ * @param sequences the sequences that it takes values from
  * @param varies whether it uses the time, randomness or a sequence
  */
 public record Formula(String text, Expression value, Set<String> columns, Set<String> sequences, boolean varies) {
@@ -20,7 +20,9 @@ public record Formula(String text, Expression value, Set<String> columns, Set<St
         return read(in, ExpressionParser::expression);
     }
 
-    /** Reads an expression without predicates, after which NOT NULL may follow. */
+    /**
+     * Reads an expression without comparisons or NOT, so that a NOT NULL after a default is not taken as part of it.
+     */
     public static Formula readOperand(Tokens in) {
         return read(in, ExpressionParser::operand);
     }

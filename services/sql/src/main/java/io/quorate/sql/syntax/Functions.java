@@ -3,7 +3,10 @@ package io.quorate.sql.syntax;
 import java.util.Map;
 import java.util.Set;
 
-/** The functions that are admitted: each depends on its arguments alone, or on the agreed time and randomness. */
+/**
+ * The names and synonyms of the functions that statements may call. Each depends only on its arguments, or on the
+ * agreed time and randomness, so it gives the same value on every replica.
+ */
 public final class Functions {
     static final Set<String> AGGREGATES = Keywords.setOf("""
             COUNT SUM AVG MIN MAX EVERY BOOL_AND BOOL_OR STDDEV STDDEV_POP STDDEV_SAMP VARIANCE VAR_POP VAR_SAMP""");
@@ -15,7 +18,7 @@ public final class Functions {
             YEAR QUARTER MONTH DAY HOUR MINUTE SECOND MILLISECOND MICROSECOND NANOSECOND EPOCH DAY_OF_YEAR DOY ISO_WEEK
             ISO_WEEK_YEAR ISO_DAY_OF_WEEK ISODOW TIMEZONE_HOUR TIMEZONE_MINUTE""");
 
-    /** These copy a part of their argument. */
+    /** The functions that copy a part of their argument. */
     static final Set<String> CUTTING = Keywords.setOf("SUBSTRING LEFT RIGHT LTRIM RTRIM BTRIM");
 
     private static final Set<String> OTHERS = Keywords.setOf("""

@@ -3,8 +3,9 @@ package io.quorate.sql.syntax;
 import java.util.Locale;
 
 /**
- * Letters and their cases, alike on every JDK. Each JDK knows another version of Unicode, so only these ranges count,
- * all of whose characters were assigned by version 13.
+ * Tells letters from other characters and changes their case, with the same result on every JDK. Each JDK implements a
+ * different version of Unicode, so replicas could otherwise disagree on a name or on UPPER. Only the characters in
+ * fixed ranges count as letters, and all of those were assigned by Unicode 13.
  */
 public final class Letters {
     /** Pairs of a first and a last character, ascending. */
@@ -67,7 +68,10 @@ public final class Letters {
         return isKnown(character) && Character.isLetter(character);
     }
 
-    /** One character at a time, since the JDK takes quadratic time over a text of those that grow. */
+    /**
+     * Changes the case one character at a time, because the JDK takes quadratic time on a text of characters that
+     * expand, such as ß to SS.
+     */
     private static String map(String text, boolean upper) {
         StringBuilder mapped = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {

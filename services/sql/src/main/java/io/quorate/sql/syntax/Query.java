@@ -3,7 +3,9 @@ package io.quorate.sql.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A whole query. It is also a body, when it stands in parentheses in another. */
+/**
+ * The syntax tree of a whole query. It is also a {@link Body}, since it can stand in parentheses inside another query.
+ */
 public record Query(
         List<With> with,
         Body body,
@@ -16,7 +18,7 @@ public record Query(
     /** A common table expression. Without a list of columns, its query names them. */
     public record With(String name, List<String> columns, Query query, boolean recursive) {}
 
-    /** Whether the order of its rows decides which of them it gives. */
+    /** Whether it has an OFFSET or a FETCH, so that the order of its rows decides which of them it returns. */
     public boolean isCut() {
         return offset != null || fetch != null;
     }

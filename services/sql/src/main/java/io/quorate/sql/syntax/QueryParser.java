@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses queries. */
 final class QueryParser {
-    /** Planning a join takes time in the fourth power of its tables. */
+    /** Limits the tables of a join, because planning takes time in proportion to the fourth power of their number. */
     private static final int MAX_JOINED = 64;
 
     private static final int MAX_COMBINED = 100;
 
-    /** Looking up a name goes through all of them. */
+    /** Limits the common table expressions, because each lookup of a name goes through all of them. */
     private static final int MAX_WITH = 1000;
 
     private final Tokens in;
@@ -53,7 +53,7 @@ final class QueryParser {
         return unlocked(query());
     }
 
-    /** The query that begins with one in parentheses, which has been read. */
+    /** Parses the rest of a query whose first operand, a query in parentheses, has already been read. */
     Query continuing(Query first) {
         return unlocked(rest(List.of(), first));
     }

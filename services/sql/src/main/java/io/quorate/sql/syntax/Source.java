@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What follows FROM. A list of columns, where it is not empty, renames them. */
+/** An item in a FROM clause: a table, a subquery or a join. If it has a list of columns, those rename its own. */
 public sealed interface Source {
     /** The tables and subqueries in it, from left to right. */
     default Stream<Single> singles() {

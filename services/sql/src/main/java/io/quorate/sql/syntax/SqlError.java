@@ -3,7 +3,11 @@ package io.quorate.sql.syntax;
 import io.quorate.jdbc.protocol.Outcome;
 import java.util.List;
 
-/** A statement's failure that every replica finds alike, and in the same words. */
+/**
+ * A statement's failure, with its SQLState. It is the statement's outcome, which replicas compare and clients vote on,
+ * so every replica must raise it at the same point and with the same message. A failure of only one replica's database
+ * must never be reported with this class.
+ */
 public final class SqlError extends RuntimeException {
     private static final int EXCERPT_CHARS = 80;
 
@@ -25,12 +29,15 @@ public final class SqlError extends RuntimeException {
         return new SqlError("0A000", construct + " is not supported: " + reason + ".");
     }
 
-    /** A fault in the engine that the statement provokes wherever that engine runs. */
+    /** Reports a bug in the engine that this statement triggers on every replica with that engine. */
     public static SqlError engineFault() {
         return new SqlError("0A000", "The database engine cannot run this statement. Write it in another way.");
     }
 
-    /** In H2's words, from which Hibernate takes the constraint's name. */
+    /**
+     * Reports a duplicate key. The message begins as H2's does, because Hibernate extracts the constraint's name from
+     * it.
+     */
     public static SqlError duplicate(String rule, String table, List<String> columns) {
         return new SqlError(
                 "23505",

@@ -3,14 +3,14 @@ package io.quorate.sql.syntax;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that reads or changes rows. */
+/** The syntax tree of a statement that reads or changes rows, as opposed to a definition. */
 public sealed interface Statement permits Query, Statement.Change {
     /** A statement that changes the rows of one table. */
     sealed interface Change extends Statement {
         String table();
     }
 
-    /** Without columns it fills them all. */
+    /** An INSERT. An empty list of columns stands for all of them. */
     record Insert(String table, List<String> columns, Query rows) implements Change {}
 
     /** {@code MERGE INTO .. KEY}: an insert that replaces the row with the same key, by default the primary one. */
@@ -29,7 +29,7 @@ public sealed interface Statement permits Query, Statement.Change {
     /** {@code MERGE INTO .. USING}. */
     record Merge(String table, String alias, Source source, Expression on, List<When> cases) implements Change {}
 
-    /** A case of a merge. Its action has no condition of its own. */
+    /** A WHEN clause of a MERGE. The action has no WHERE condition of its own. */
     record When(@Nullable Expression condition, Change action) {}
 
     /** A column's new value. */

@@ -3,7 +3,12 @@ package io.quorate.sql.syntax;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A word in upper case, or the content of anything else, with its offset in the statement. */
+/**
+ * One token of a statement, and helpers that write names, strings and tokens back as SQL.
+ *
+ * @param text a word in upper case, the content of anything quoted, or the characters of a number or symbol
+ * @param offset where the token starts in the statement
+ */
 public record Token(Kind kind, String text, int offset) {
     /** What the lexer tells apart. */
     public enum Kind {
@@ -16,12 +21,12 @@ public record Token(Kind kind, String text, int offset) {
         END
     }
 
-    /** A name as an identifier that keeps its case. */
+    /** Quotes a name, so that it keeps its case. */
     public static String quoted(String name) {
         return '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /** Names as a list in parentheses. */
+    /** Quotes each name, and lists them in parentheses. */
     public static String quoted(List<String> names) {
         return names.stream().map(Token::quoted).collect(Collectors.joining(", ", "(", ")"));
     }
@@ -30,7 +35,10 @@ public record Token(Kind kind, String text, int offset) {
         return '\'' + text.replace("'", "''") + '\'';
     }
 
-    /** A spelling for the schema to keep, which must read back as the same tokens when a dump is restored. */
+    /**
+     * Returns the text of some tokens for the schema to store. It refuses tokens that would not be read back the same,
+     * since the dump could then not be restored.
+     */
     static String spellForDump(List<Token> tokens) {
         for (Token token : tokens) {
             // A few letters become a letter and a combining mark in upper case.

@@ -8,11 +8,17 @@ import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A parser's place in a statement. It never goes back, so parsing takes time in proportion to the text. */
+/**
+ * The tokens of a statement and the parser's position in them. The position never moves back, so parsing takes time in
+ * proportion to the length of the text.
+ */
 public final class Tokens {
     public static final int MAX_NAME_CHARS = 128;
 
-    /** Far below what a stack holds, since an overflow would come at another depth on each replica. */
+    /**
+     * Limits nesting to far less than a stack holds, because a stack overflow would come at a different depth on each
+     * replica.
+     */
     private static final int MAX_DEPTH = 100;
 
     private final String text;
@@ -49,14 +55,14 @@ public final class Tokens {
         return true;
     }
 
-    /** Passes these words or symbols if they all come next. */
+    /** Consumes these words or symbols if they all come next, and returns whether they did. */
     public boolean accept(String... words) {
         boolean found = at(words);
         at += found ? words.length : 0;
         return found;
     }
 
-    /** Passes one of these words or symbols, if one comes next. */
+    /** Consumes and returns one of these words or symbols, or returns null if none comes next. */
     public @Nullable String acceptAny(String... choices) {
         for (String choice : choices) {
             if (accept(choice)) {
@@ -167,7 +173,10 @@ public final class Tokens {
         return Lexer.syntaxError(text, found.offset(), "expected " + what + " but found " + spelling);
     }
 
-    /** Refuses the statement by the word that comes next, or calls it a syntax error if no word does. */
+    /**
+     * Returns the error that these words followed by the next one are not supported, or a syntax error if no word comes
+     * next.
+     */
     public SqlError refusedAfter(String words) {
         return peek(0).kind() == Kind.WORD
                 ? SqlError.refused(words + " " + SqlError.excerpt(peek(0).text()))

@@ -5,11 +5,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The query of a view.
+ * The query of a view, as the schema stores it.
  *
- * @param text its one spelling, from which the rest follows
- * @param tables the names that it reads from
- * @param starred whether it has a {@code *}, whose meaning would change with its tables
+ * @param text its canonical text, from which the other components follow
+ * @param tables the tables and views that it reads from
+ * @param starred whether it has a {@code *}, whose meaning would change if its tables gained columns
  */
 public record ViewQuery(String text, Query query, Set<String> tables, boolean starred) {
     public static ViewQuery read(Tokens in) {
@@ -23,7 +23,10 @@ public record ViewQuery(String text, Query query, Set<String> tables, boolean st
         return new ViewQuery(Token.spellForDump(in.since(start)), query, found.tables.keySet(), found.starred);
     }
 
-    /** This query with only the columns that it has now. */
+    /**
+     * Returns a query that selects exactly these columns from this one, so that columns added to its tables later do
+     * not appear.
+     */
     public ViewQuery fixedTo(List<String> columns) {
         String list = columns.stream().map(Token::quoted).collect(Collectors.joining(", "));
         return read(new Tokens("SELECT " + list + " FROM (" + text + ") V"));

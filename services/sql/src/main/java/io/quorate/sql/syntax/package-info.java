@@ -1,6 +1,9 @@
 /**
- * The dialect: a grammar of exactly the SQL that is admitted. An engine never sees a client's text, only what is
- * written back from the trees made here, so what the grammar lacks cannot run. It depends on no engine and no schema.
+ * The parser and the syntax trees for exactly the SQL that the service accepts. An engine never sees a client's text,
+ * only SQL that is generated from these trees, so whatever the grammar lacks cannot run.
+ *
+ * <p>Start with {@code DataStatementParser} and {@code Expression}. This package may depend on the JDBC module's
+ * protocol and scanner, but not on the schema or an engine.
  */
 @NullMarked
 package io.quorate.sql.syntax;
