@@ -13,6 +13,6 @@ public record Accounts(Host host, PeerAccounts peers, IdentityAccounts identitie
         PeerAccounts peers = new PeerAccounts(host);
         IdentityAccounts identities = new IdentityAccounts(host);
         return new Accounts(
-                host.through(new MeteredNetwork(host, peers, identities), peers::onRejected), peers, identities);
+                host.withAccounts(new MeteredNetwork(host, peers, identities), peers::onRejected), peers, identities);
     }
 }

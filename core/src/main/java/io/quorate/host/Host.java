@@ -3,7 +3,6 @@ package io.quorate.host;
 import io.quorate.membership.KnownView;
 import io.quorate.storage.Storage;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 
 /**
@@ -11,7 +10,7 @@ import java.util.random.RandomGenerator;
  *
  * @param random for nonces, so unpredictable in production
  * @param events called from any of the replica's threads
- * @param rejections hears the sender of each invalid message, on any thread
+ * @param penalties charged for each invalid message from a peer
  */
 public record Host(
         Keys keys,
@@ -23,7 +22,7 @@ public record Host(
         Storage storage,
         Consumer<Event> events,
         Probe probe,
-        IntConsumer rejections) {
+        PeerPenalties penalties) {
     /** A host that keeps no accounts. */
     public Host(
             Keys keys,
@@ -35,7 +34,7 @@ public record Host(
             Storage storage,
             Consumer<Event> events,
             Probe probe) {
-        this(keys, known, settings, clock, random, network, storage, events, probe, sender -> {});
+        this(keys, known, settings, clock, random, network, storage, events, probe, PeerPenalties.NONE);
     }
 
     /** A host that nobody measures. */
@@ -60,18 +59,27 @@ public record Host(
     }
 
     /** This host, with another way to the network and another listener to its rejections. */
-    public Host through(Network metered, IntConsumer rejected) {
-        return new Host(keys, known, settings, clock, random, metered, storage, events, probe, rejected);
+    public Host withAccounts(Network metered, PeerPenalties charged) {
+        return new Host(keys, known, settings, clock, random, metered, storage, events, probe, charged);
     }
 
     public void count(Event event) {
         events.accept(event);
     }
 
-    /** Counts an invalid message against a replica, or {@link Probe#CLIENTS}. */
-    public void reject(int sender) {
+    /** Counts an invalid message from a peer in the metrics, and penalizes that peer. */
+    public void reject(int peer) {
+        countRejection(peer);
+        penalties.onInvalidMessage(peer);
+    }
+
+    /** Counts an invalid message from a client in the metrics. The caller charges the account of the client's identity. */
+    public void countClientRejection() {
+        countRejection(Probe.CLIENTS);
+    }
+
+    private void countRejection(int sender) {
         count(Event.REJECTED_MESSAGE);
         probe.onRejected(sender);
-        rejections.accept(sender);
     }
 }

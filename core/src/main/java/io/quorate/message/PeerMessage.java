@@ -35,6 +35,11 @@ public sealed interface PeerMessage extends Message {
             boolean synced,
             boolean wantsBatch)
             implements PeerMessage {
+        @Override
+        public boolean isPeriodic() {
+            return true;
+        }
+
         static Position decode(Source source) throws MalformedException {
             return new Position(
                     Digest.decode(source),
@@ -208,6 +213,11 @@ public sealed interface PeerMessage extends Message {
 
     /** Asks for a {@link Pong}. The nonce is random, and for this peer alone. */
     record Ping(long nonce) implements PeerMessage {
+        @Override
+        public boolean isPeriodic() {
+            return true;
+        }
+
         static Ping decode(Source source) throws MalformedException {
             return new Ping(source.getLong());
         }
@@ -230,6 +240,11 @@ public sealed interface PeerMessage extends Message {
         /** The answer of a replica that does not vote. */
         public Pong(long nonce, long syncMicros) {
             this(nonce, syncMicros, NOT_VOTING);
+        }
+
+        @Override
+        public boolean isPeriodic() {
+            return true;
         }
 
         static Pong decode(Source source) throws MalformedException {
@@ -281,6 +296,11 @@ public sealed interface PeerMessage extends Message {
     /** The sender's recent marks, newest first, by which replicas notice that one of them has diverged. */
     record Marks(Digest clusterId, List<Mark> marks) implements PeerMessage {
         public static final int MOST = 64;
+
+        @Override
+        public boolean isPeriodic() {
+            return true;
+        }
 
         static Marks decode(Source source) throws MalformedException {
             return new Marks(Digest.decode(source), source.getList(MOST, Mark::decode));

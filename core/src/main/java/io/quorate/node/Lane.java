@@ -17,6 +17,7 @@ final class Lane {
 
     private final Executor executor;
     private final Consumer<Task> guard;
+    private final Runnable onRefused;
 
     /** Peers have room of their own, which no number of identities can take. */
     private final FairQueue<Task> fromPeers;
@@ -24,7 +25,8 @@ final class Lane {
     private final FairQueue<Task> fromClients;
 
     /** The guard runs a task, unless the replica has stopped, and stops the replica if it fails. */
-    Lane(Executor executor, Consumer<Task> guard, long mostBytes) {
+    Lane(Executor executor, Consumer<Task> guard, long mostBytes, Runnable onRefused) {
+        this.onRefused = onRefused;
         this.executor = executor;
         this.guard = guard;
         fromPeers = new FairQueue<>(mostBytes / 2, evicted -> {});
@@ -56,6 +58,8 @@ final class Lane {
                     oldest.run();
                 }
             });
+        } else {
+            onRefused.run();
         }
         return queued;
     }

@@ -93,7 +93,7 @@ public final class ReplicaNode {
     private void begin(Digest clusterId, boolean founder) {
         Pipeline begun = new Pipeline(host, parts, clusterId, founder);
         pipeline = begun;
-        begun.start();
+        begun.execution().start();
         begun.order(ordering -> {
             links.forEach(peer -> ordering.onPeerLink(peer, true));
             callers.forEach(ordering::onClientConnected);
@@ -123,7 +123,7 @@ public final class ReplicaNode {
 
     /** Takes a message that came on an introduction, from a replica or client that may not be in the view. */
     public void onIntroduction(Message message, Consumer<Message> reply) {
-        guard(() -> withPipeline(running -> running.order(ordering -> ordering.onIntroduction(message, reply))));
+        guard(() -> withPipeline(running -> running.onIntroduction(message, reply)));
     }
 
     /** The chain of views as far as the log has got, once it has been read. For any thread. */
@@ -214,7 +214,7 @@ public final class ReplicaNode {
                     false,
                     List.of());
         }
-        Outlet.Executed executed = running.executed();
+        Outlet.Executed executed = running.execution().executed();
         Position position = running.position();
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
         boolean starting = position.standing() == Standing.STARTING;
@@ -235,16 +235,16 @@ public final class ReplicaNode {
                                 ? parts.owner().note()
                                 : executed.note(),
                 running.evidence(),
-                running.repliesTentatively(),
+                running.execution().repliesTentatively(),
                 running.roundTrips(),
-                running.condition(),
+                running.execution().condition(),
                 serviceClass);
     }
 
     /** For any thread. Ends early execution for good, and returns whether an undecided batch still prevents a stop's checkpoint. */
     public boolean prepareStop() {
         Pipeline running = pipeline;
-        return running != null && running.prepareStop();
+        return running != null && running.execution().prepareStop();
     }
 
     /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */
@@ -255,14 +255,14 @@ public final class ReplicaNode {
     /** The last instance whose results this run has given out. For any thread, once the lanes have stopped. */
     public long answered() {
         Pipeline running = pipeline;
-        return running == null ? 0 : running.answered();
+        return running == null ? 0 : running.execution().answered();
     }
 
     /** Takes a checkpoint if the next start would otherwise have a long replay. For any thread, once the lanes have stopped. */
     public void checkpointBeforeStop() throws IOException {
         Pipeline running = pipeline;
         if (running != null) {
-            running.checkpointBeforeStop();
+            running.execution().checkpointBeforeStop();
         }
     }
 

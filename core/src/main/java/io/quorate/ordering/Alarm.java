@@ -31,10 +31,10 @@ final class Alarm {
      *
      * @param announcementMillis the agreed time that this replica waits for to announce its heap
      */
-    void onTick(Ledger ledger, Outlet.Executed executed, long announcementMillis) {
-        boolean unserved = executed.dueMillis() > ledger.agreedMillis();
+    void onTick(Ledger ledger, long timerMillis, long announcementMillis) {
+        boolean unserved = timerMillis > ledger.agreedMillis();
         long dueMillis = Math.min(
-                unserved ? executed.dueMillis() : Long.MAX_VALUE,
+                unserved ? timerMillis : Long.MAX_VALUE,
                 announcementMillis > ledger.agreedMillis() ? announcementMillis : Long.MAX_VALUE);
         if (ledger.instance() > 0) {
             dueMillis = Math.min(dueMillis, ledger.agreedMillis() + AgreedClock.IDLE_BATCH_MILLIS);

@@ -5,18 +5,15 @@ import io.quorate.accounting.IdentityAccounts;
 import io.quorate.chain.Batch;
 import io.quorate.chain.BatchHeader;
 import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
 import io.quorate.chain.Limits;
-import io.quorate.chain.Lock;
 import io.quorate.chain.Requests;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
 import io.quorate.message.PeerMessage.BatchParts;
 import io.quorate.message.PeerMessage.FetchBatch;
 import io.quorate.message.PeerMessage.Propose;
-import io.quorate.ordering.consensus.Consensus;
+import io.quorate.ordering.consensus.BatchStore;
 import io.quorate.ordering.pending.Pending;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,9 +26,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Puts together the batches that the open instance might decide, fetching what is missing, and serves them. */
-final class Batches {
+final class Batches implements BatchStore {
     /** The client's own copy, or the proposal, is usually about to arrive. */
-    static final long BRIEF_MILLIS = 100;
+    private static final long BRIEF_MILLIS = 100;
 
     private static final long RETRY_MILLIS = 250;
     private static final int INLINE_BYTES = 2048;
@@ -54,7 +51,7 @@ final class Batches {
 
     private final Host host;
     private final Pending pending;
-    private final Consensus consensus;
+
     private final Latencies latencies;
     private final IdentityAccounts identities;
     private final Map<Digest, Assembly> assemblies = new LinkedHashMap<>();
@@ -62,12 +59,12 @@ final class Batches {
     private long instance;
     private @Nullable Batch previous;
 
-    Batches(Accounts accounts, Pending pending, Consensus consensus, Latencies latencies, long instance) {
+    Batches(Accounts accounts, Pending pending, Latencies latencies, long instance) {
         this.latencies = latencies;
         this.identities = accounts.identities();
         this.host = accounts.host();
         this.pending = pending;
-        this.consensus = consensus;
+
         this.instance = instance;
     }
 
@@ -78,15 +75,18 @@ final class Batches {
         assemblies.clear();
     }
 
-    /** Only the lock matters beyond its regency. */
-    void keepOnly(@Nullable Lock lock) {
+    @Override
+    public void clear() {
         assemblies.clear();
-        if (lock != null) {
-            hold(lock.batch());
-        }
     }
 
-    void hold(Batch batch) {
+    @Override
+    public long mostBytesAhead() {
+        return host.settings().heap().pendingBytes() / 6;
+    }
+
+    @Override
+    public void keep(Batch batch) {
         assemblyOf(batch.digest()).whole = batch;
     }
 
@@ -100,15 +100,11 @@ final class Batches {
         return assembly == null ? 0 : assembly.fetchMillis;
     }
 
-    /** The batch, if all of it is here. If it is not by the given delay, it is fetched from those who hold it. */
-    @Nullable
-    Batch get(Digest digest, List<Integer> holders, long delayMillis) {
+    @Override
+    public @Nullable Batch assemble(Digest digest, @Nullable Propose proposal, List<Integer> holders, boolean urgent) {
         Assembly assembly = assemblyOf(digest);
-        if (assembly.whole == null && assembly.header == null) {
-            Propose proposal = consensus.proposalOf(digest);
-            if (proposal != null) {
-                add(assembly, proposal.header(), proposal.inline());
-            }
+        if (assembly.whole == null && assembly.header == null && proposal != null) {
+            add(assembly, proposal.header(), proposal.inline());
         }
         BatchHeader header = assembly.header;
         if (assembly.whole == null
@@ -132,21 +128,11 @@ final class Batches {
                 assembly.begunMillis = host.now();
             }
             if (assembly.asked == 0) {
-                assembly.askMillis = Math.min(assembly.askMillis, host.now() + delayMillis);
+                assembly.askMillis = Math.min(assembly.askMillis, host.now() + (urgent ? 0 : BRIEF_MILLIS));
                 askIfDue(digest, assembly);
             }
         }
         return assembly.whole;
-    }
-
-    /** The batch that a certificate is for; every correct voter holds it. */
-    @Nullable
-    Batch get(Certificate certificate) {
-        List<Integer> voters = new ArrayList<>(certificate.votes().size());
-        for (Vote vote : certificate.votes()) {
-            voters.add(vote.voter());
-        }
-        return get(certificate.digest(), voters, BRIEF_MILLIS);
     }
 
     private void add(Assembly assembly, BatchHeader header, List<Bundle> bundles) {
@@ -221,7 +207,8 @@ final class Batches {
      * The bundles to send to a follower inside a proposal. Clients send theirs to everyone, so large ones go by digest,
      * unless the follower may not have read them yet or has had to fetch that identity's before.
      */
-    List<Bundle> inline(Batch batch, int peer) {
+    @Override
+    public List<Bundle> inline(Batch batch, int peer) {
         return batch.bundles().stream()
                 .filter(bundle -> goesInline(bundle, peer))
                 .toList();
@@ -235,8 +222,8 @@ final class Batches {
         return identities.of(identity).isHeldBack() || inlining.isWanted(peer, identity, host.now());
     }
 
-    /** Whether some followers may need bundles inside a proposal that the others do not. */
-    boolean inlinesUnevenly() {
+    @Override
+    public boolean inlinesUnevenly() {
         return !inlining.isEmpty();
     }
 }

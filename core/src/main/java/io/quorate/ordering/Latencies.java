@@ -5,6 +5,7 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.RoundTrip;
+import io.quorate.ordering.consensus.VoteJournal;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -61,7 +62,7 @@ final class Latencies {
     }
 
     /** Times one sync after another. */
-    void watch(Journal journal) {
+    void watch(VoteJournal journal) {
         if (timedTicket > 0 && journal.isSynced(timedTicket)) {
             ownSyncMillis = mean(ownSyncMillis, (double) (host.now() - timedMillis));
             timedTicket = 0;

@@ -21,13 +21,14 @@ import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
+import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.ordering.pending.Pending;
+import io.quorate.ordering.views.ViewListener;
 import io.quorate.storage.Regency;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,13 +40,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class Ordering {
     private static final Logger LOG = LoggerFactory.getLogger(Ordering.class);
-    static final long POSITION_MILLIS = 250;
 
     private final Host host;
     private final Accounts accounts;
     private final Notary notary;
     private final Outlet outlet;
-    private final Journal journal;
+    private final VoteJournal journal;
     private final View firstView;
     private final Peers peers;
     private final Roster roster;
@@ -60,16 +60,17 @@ public final class Ordering {
     private boolean unproven;
 
     /** Makes ordering for a cluster's id. A founder keeps its log in memory, but was there when that id was made. */
-    public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet) {
+    public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet, ViewListener viewListener) {
         this.accounts = accounts;
         this.host = accounts.host();
         this.notary =
                 new Notary(clusterId, accounts.peers().counting(host.keys().scheme()));
         this.outlet = outlet;
-        this.journal = new Journal(host.storage().log(), host.settings().heap());
+        this.journal =
+                new VoteJournal(new HostLogWriter(host), host.storage().log().recovered());
         this.firstView = host.keys().genesis().view();
         this.peers = new Peers(host);
-        this.roster = new Roster(host, notary, peers, outlet);
+        this.roster = new Roster(host, notary, peers, viewListener);
         this.unproven = journal.votes().regency() == null && !journal.votes().lost();
         if (founder) {
             journal.setLost(false);
@@ -109,12 +110,21 @@ public final class Ordering {
     /** What this replica has heard of the others, and what waits to be ordered. */
     public Outlook outlook() {
         return participant == null
-                ? new Outlook(peers.sightings(), 0, 0, waitingCallers.size())
+                ? new Outlook(sightings(), 0, 0, waitingCallers.size())
                 : new Outlook(
-                        peers.sightings(),
+                        sightings(),
                         participant.pending().bytes(),
                         participant.ledger().sessionCount(),
                         participant.reception().connectionCount());
+    }
+
+    private List<Outlook.Sighting> sightings() {
+        List<Outlook.Sighting> sightings = new ArrayList<>();
+        for (int id : peers.where(any -> true)) {
+            Peers.Peer peer = peers.get(id);
+            sightings.add(new Outlook.Sighting(id, peer.position == null ? null : peer.standing(), peer.decided));
+        }
+        return sightings;
     }
 
     public List<Equivocation> evidence() {
@@ -143,37 +153,31 @@ public final class Ordering {
         }
     }
 
-    public void onPeerMessage(int peer, Message message) {
-        if (!peers.contains(peer)) {
-            host.reject(peer);
-            return;
-        }
-        accounts.peers().answering(peer, () -> dispatch(peer, message));
+    boolean isPeer(int id) {
+        return peers.contains(id);
     }
 
-    /** Takes a message from a replica that is not known to be a peer. It can only prove or ask for views. */
-    public void onIntroduction(Message message, Consumer<Message> reply) {
-        var unused = roster.onMessage(message, reply);
+    Roster roster() {
+        return roster;
     }
 
-    private void dispatch(int peer, Message message) {
-        if (roster.onMessage(message, answer -> host.network().send(peer, answer))) {
-            return;
-        }
-        if (message instanceof Position position) {
-            onPosition(peer, position);
-        } else if (message instanceof History history) {
-            if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, history.decision())) {
-                lose();
-            } else if (participant != null) {
-                participant.onMessage(peer, message);
-            }
+    /** Null until this replica takes part. */
+    @Nullable
+    Participant participant() {
+        return participant;
+    }
+
+    /** Takes a peer's proof of a decision. At a replica's very first start, it shows that the cluster has a history. */
+    void onHistory(int peer, Certificate decision) {
+        roster.onHistory(decision);
+        if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, decision)) {
+            lose();
         } else if (participant != null) {
-            participant.onMessage(peer, message);
+            participant.consensus().onProof(peer, decision);
         }
     }
 
-    private void onPosition(int peer, Position position) {
+    void onPosition(int peer, Position position) {
         if (!position.clusterId().equals(notary.clusterId())) {
             return;
         }
@@ -250,7 +254,7 @@ public final class Ordering {
         if (participant != null) {
             Certificate proof = roster.proof();
             if (proof != null && proof.instance() > participant.ledger().instance()) {
-                participant.onMessage(host.self(), new History(proof));
+                participant.consensus().onProof(host.self(), proof);
             }
             participant.onTick();
         }
@@ -265,7 +269,8 @@ public final class Ordering {
         announced = position;
         positionMillis = host.now()
                 + Math.max(
-                        POSITION_MILLIS, idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * POSITION_MILLIS) : 0);
+                        Peers.POSITION_MILLIS,
+                        idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * Peers.POSITION_MILLIS) : 0);
         host.network().broadcast(position);
     }
 
@@ -279,7 +284,7 @@ public final class Ordering {
             roster.onLedger(participant.ledger());
             if (roster.hasLeavers()
                     && participant.ledger().view().equals(host.known().get())) {
-                participant.wantBatch();
+                participant.consensus().wantBatch();
             }
         }
     }

@@ -1,15 +1,14 @@
 package io.quorate.ordering;
 
 import io.quorate.chain.Batch;
-import io.quorate.chain.SessionId;
 import io.quorate.chain.Subject;
 import io.quorate.host.Caller;
-import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
+import io.quorate.ordering.admission.ReplyRouter;
 import org.jspecify.annotations.Nullable;
 
 /** What ordering hands on. Its methods are called on the ordering thread, and must not wait. */
-public interface Outlet {
+public interface Outlet extends ReplyRouter {
     /**
      * The log holds every decision up to this instance, and this replica has locked that batch after it.
      *
@@ -33,27 +32,9 @@ public interface Outlet {
     /** Whether a quorum has lately confirmed that this replica's state is current. */
     boolean isConfirmed();
 
-    /** A newer view is proven, and lists this replica. */
-    void onView(View view);
-
-    /** This replica is not in this view, and nobody needs it any longer. */
-    void onRemoved(View view);
-
     /** No peer serves the decision after this one. */
     void onStateNeeded(long decided);
 
     /** A read to answer once this instance has been executed. */
     void onRead(Caller caller, ClientMessage.Read read, long instance);
-
-    /** Sends a session's replies to this connection from now on. Returns whether they went elsewhere before. */
-    boolean route(SessionId session, Caller caller, int replier);
-
-    /** Forgets a session's route, unless it is another connection's by now. */
-    void unroute(SessionId session, Caller caller);
-
-    /** Sends again the kept replies to this range of a session's bundles. */
-    void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole);
-
-    /** Sends again the answers to a session's parked commands. */
-    void onLateRepliesMissed(Caller caller, SessionId session, boolean whole);
 }

@@ -3,6 +3,7 @@ package io.quorate.ordering;
 import io.quorate.accounting.Accounts;
 import io.quorate.chain.Announcement;
 import io.quorate.chain.Batch;
+import io.quorate.chain.Bundle;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
@@ -16,7 +17,6 @@ import io.quorate.host.Probe;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.Read;
-import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
@@ -25,23 +25,24 @@ import io.quorate.message.RoundTrip;
 import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.consensus.Consensus;
+import io.quorate.ordering.consensus.LocalReplica;
+import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.pending.Pending;
 import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A replica that follows the log, and votes if it may. */
-final class Participant implements LeaderChange.Context {
+final class Participant implements Consensus.Listener, LeaderChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
 
     private final Host host;
     private final Accounts accounts;
     private final Notary notary;
-    private final Journal journal;
+    private final VoteJournal journal;
     private final Peers peers;
     private final Outlet outlet;
     private final Latencies latencies;
@@ -51,7 +52,7 @@ final class Participant implements LeaderChange.Context {
     private final Reception reception;
     private final Consensus consensus;
     private final Batches batches;
-    private final Voter voter;
+    private final LocalReplica self;
     private final CatchUp catchUp;
     private final Rejoining rejoining;
     private final Evidence evidence;
@@ -59,9 +60,9 @@ final class Participant implements LeaderChange.Context {
     private final Alarm alarm;
     private final Announcements announcements;
     private Ledger ledger;
-    private LeaderChange term;
+    private LeaderChange leaderChange;
 
-    Participant(Accounts accounts, Notary notary, Journal journal, Peers peers, Outlet outlet, Ledger ledger) {
+    Participant(Accounts accounts, Notary notary, VoteJournal journal, Peers peers, Outlet outlet, Ledger ledger) {
         this.accounts = accounts;
         this.host = accounts.host();
         this.notary = notary;
@@ -76,12 +77,11 @@ final class Participant implements LeaderChange.Context {
         evidence = new Evidence(host, notary);
         watch = new Watch(host, journal, suspicion, pending, latencies);
         alarm = new Alarm(host, latencies);
-        consensus = new Consensus(host, notary, ledger.view(), ledger.instance() + 1, this::onSuspected);
-        batches = new Batches(accounts, pending, consensus, latencies, ledger.instance() + 1);
+        batches = new Batches(accounts, pending, latencies, ledger.instance() + 1);
         announcements = new Announcements(host, notary, suspicion::now);
-        voter = new Voter(host, notary.clusterId(), journal, consensus, pending, batches, announcements);
         catchUp = new CatchUp(host, notary, peers, latencies);
         rejoining = new Rejoining(host, notary.clusterId(), journal, peers, ledger);
+        self = new HostReplica(host, rejoining);
 
         Certificate last = ledger.decision();
         if (last != null && last.instance() > journal.votes().decided()) {
@@ -89,18 +89,18 @@ final class Participant implements LeaderChange.Context {
         }
         Regency regency = journal.votes().regency();
         if (regency == null || regency.view() != ledger.view().number()) {
-            regency = new Regency(ledger.view().number(), null);
-            journal.enter(regency);
+            journal.enter(new Regency(ledger.view().number(), null));
         }
-        term = new LeaderChange(host, notary, ledger.view(), regency, this);
+        leaderChange = new LeaderChange(self, notary, journal, ledger.view(), this);
         if (last != null) {
-            term.onDecided(last);
+            leaderChange.onDecided(last);
         }
-        voter.resume(term.regency());
-        if (voter.isFenced(ledger, term)) {
+        ProposalRules rules = new ProposalRules(host, notary.clusterId(), this::ledger, pending, announcements);
+        consensus = new Consensus(self, notary, journal, batches, rules, this, ledger.view(), ledger.instance() + 1);
+        if (consensus.isFenced()) {
             host.count(Event.FENCED);
         }
-        announcements.onTick(ledger, term.leader());
+        announcements.onTick(ledger, leaderChange.leader());
     }
 
     Ledger ledger() {
@@ -116,7 +116,7 @@ final class Participant implements LeaderChange.Context {
     }
 
     int leader() {
-        return term.leader();
+        return leaderChange.leader();
     }
 
     List<RoundTrip> roundTrips() {
@@ -127,70 +127,63 @@ final class Participant implements LeaderChange.Context {
         return evidence.all();
     }
 
-    private void onSuspected(Equivocation claim, int sender) {
-        evidence.onSuspected(sender, claim, ledger.view());
+    Consensus consensus() {
+        return consensus;
+    }
+
+    /** The leader change of the current view. Each view has its own. */
+    LeaderChange leaderChange() {
+        return leaderChange;
+    }
+
+    Batches batches() {
+        return batches;
     }
 
     Position position() {
-
         boolean wantsBatch = mayVote()
-                ? votes().lock() != null || voter.isFenced(ledger, term) || alarm.isLate()
+                ? journal.votes().lock() != null || consensus.isFenced() || alarm.isLate()
                 : rejoining.waitsForTime(ledger);
         return new Position(
                 notary.clusterId(),
                 mayVote() ? Standing.VOTING : Standing.LEARNING,
                 ledger.view().number(),
-                term.regency(),
+                leaderChange.regency(),
                 ledger.instance(),
-                term.start() != null,
+                leaderChange.start() != null,
                 wantsBatch);
     }
 
-    void onMessage(int peer, Message message) {
-        if (message instanceof Ballot ballot) {
-            onBallot(peer, ballot);
-        } else if (message instanceof PeerMessage.Propose proposal) {
-            peers.onActivity(peer, proposal.header().instance());
-            consensus.onPropose(peer, proposal, peer == term.leader());
-        } else if (message instanceof PeerMessage.Stops stops) {
-            term.onStops(peer, stops.certificate());
-        } else if (message instanceof PeerMessage.StopData report) {
-            term.onStopData(peer, report);
-        } else if (message instanceof PeerMessage.Sync sync) {
-            term.onSync(peer, sync);
-        } else if (message instanceof PeerMessage.History history) {
-            consensus.onProof(peer, history.decision());
-        } else if (message instanceof PeerMessage.Forward forward && forward.bundle() instanceof Announcement heap) {
+    void onPropose(int peer, PeerMessage.Propose proposal) {
+        peers.onActivity(peer, proposal.header().instance());
+        consensus.onPropose(peer, proposal);
+    }
+
+    /** Takes a peer's WRITE or ACCEPT. */
+    void onVote(int peer, Ballot ballot) {
+        peers.onActivity(peer, ballot.subject().instance());
+        consensus.onBallot(peer, ballot);
+    }
+
+    void onForward(int peer, Bundle bundle) {
+        if (bundle instanceof Announcement heap) {
             announcements.onForwarded(peer, heap, ledger);
-        } else if (message instanceof PeerMessage.Forward forward) {
-            pending.onForwarded(peer, forward.bundle(), term.leader() == host.self());
-        } else if (message instanceof PeerMessage.FetchBatch fetch) {
-            batches.onFetch(peer, fetch);
-        } else if (message instanceof PeerMessage.BatchParts parts) {
-            batches.onParts(parts);
-        } else if (message instanceof PeerMessage.Ping ping) {
-            latencies.onPing(peer, ping, mayVote() ? reached() : PeerMessage.Pong.NOT_VOTING);
-        } else if (message instanceof PeerMessage.Pong pong) {
-            latencies.onPong(peer, pong).ifPresent(askedMillis -> outlet.onReached(peer, askedMillis, pong.reached()));
-        } else if (message instanceof PeerMessage.Testimony testimony) {
-            consensus.onTestimony(peer, testimony.vote());
-        } else if (message instanceof PeerMessage.Accusation accusation) {
-            onSuspected(accusation.proof(), peer);
-        } else if (message instanceof TransferMessage.Decisions page) {
-            catchUp.onDecisions(peer, page);
-            fetch();
+        } else {
+            pending.onForwarded(peer, bundle, leaderChange.leader() == host.self());
         }
     }
 
-    private void onBallot(int peer, Ballot ballot) {
-        switch (ballot.subject().kind()) {
-            case WRITE, ACCEPT -> {
-                peers.onActivity(peer, ballot.subject().instance());
-                consensus.onBallot(peer, ballot);
-            }
-            case STOP -> term.onStop(peer, ballot);
-            case STOPDATA -> host.reject(peer);
-        }
+    void onPing(int peer, PeerMessage.Ping ping) {
+        latencies.onPing(peer, ping, mayVote() ? consensus.reached() : PeerMessage.Pong.NOT_VOTING);
+    }
+
+    void onPong(int peer, PeerMessage.Pong pong) {
+        latencies.onPong(peer, pong).ifPresent(askedMillis -> outlet.onReached(peer, askedMillis, pong.reached()));
+    }
+
+    void onDecisions(int peer, TransferMessage.Decisions page) {
+        catchUp.onDecisions(peer, page);
+        fetch();
     }
 
     /** Positions drive every repetition: a peer that says where it is gets what it needs there. */
@@ -198,7 +191,7 @@ final class Participant implements LeaderChange.Context {
         if (position.standing() == Standing.STARTING || position.standing() == Standing.RECOVERING) {
             return;
         }
-        term.onPosition(peer, position);
+        leaderChange.onPosition(peer, position);
         if (before == null || before.standing() != position.standing()) {
             evidence.repeatTo(peer);
             announcements.repeatTo(peer);
@@ -212,7 +205,7 @@ final class Participant implements LeaderChange.Context {
         }
         if (position.decided() == ledger.instance()) {
             if (position.wantsBatch() && position.view() == ledger.view().number()) {
-                voter.onBatchWanted();
+                consensus.wantBatch();
             }
             if (before == null || before.decided() == position.decided()) {
                 consensus.repeatTo(peer);
@@ -229,13 +222,8 @@ final class Participant implements LeaderChange.Context {
         if (!mayVote() || read.view() != ledger.view().number() || read.largestBytes() > mostBytes) {
             host.network().reply(caller, Answers.declined(read.id()));
         } else {
-            outlet.onRead(caller, read, reached());
+            outlet.onRead(caller, read, consensus.reached());
         }
-    }
-
-    /** The last instance that this replica has locked or decided. */
-    private long reached() {
-        return ledger.instance() + (votes().lock() == null ? 0 : 1);
     }
 
     void onTick() {
@@ -244,35 +232,33 @@ final class Participant implements LeaderChange.Context {
             latencies.refresh();
         }
         batches.onTick();
-        reception.onTick(ledger);
+        Outlet.Executed executed = outlet.executed();
+        reception.onTick(ledger, executed.instance(), executed.questions());
         catchUp.onTick(ledger);
-        announcements.onTick(ledger, term.leader());
+        announcements.onTick(ledger, leaderChange.leader());
         if (!mayVote()) {
-            rejoining.ask(ledger, outlet.executed().instance());
+            rejoining.ask(ledger, executed.instance());
             return;
         }
-        alarm.onTick(ledger, outlet.executed(), announcements.dueMillis(ledger));
-        if (alarm.isDue() && term.leader() == host.self()) {
-            voter.onBatchWanted();
+        alarm.onTick(ledger, executed.dueMillis(), announcements.dueMillis(ledger));
+        if (alarm.isDue() && leaderChange.leader() == host.self()) {
+            consensus.wantBatch();
         }
         String reason = watch.complaint(
-                ledger, term, needsDecision(), announcements.complaint(ledger, suspicion.timeoutMillis()));
+                ledger, leaderChange, needsDecision(), announcements.complaint(ledger, suspicion.timeoutMillis()));
         if (reason != null) {
-            term.complain(reason);
+            leaderChange.complain(reason);
         }
     }
 
     private boolean needsDecision() {
-        return consensus.isUnderWay() || !term.isProductive() || position().wantsBatch();
+        return consensus.isUnderWay()
+                || !leaderChange.isProductive()
+                || position().wantsBatch();
     }
 
     boolean isIdle() {
         return pending.isEmpty() && !needsDecision() && mayVote();
-    }
-
-    /** Asks for an instance, even an empty one. */
-    void wantBatch() {
-        voter.onBatchWanted();
     }
 
     /** Takes every step that has become possible. */
@@ -282,26 +268,24 @@ final class Participant implements LeaderChange.Context {
             if (decide()) {
                 continue;
             }
-            if (!mayVote()) {
-                break;
+
+            if (leaderChange.leader() == host.self() && consensus.isFenced()) {
+                leaderChange.complain("it has restarted, and cannot know what it last proposed");
             }
-            if (term.leader() == host.self() && voter.isFenced(ledger, term)) {
-                term.complain("it has restarted, and cannot know what it last proposed");
-            }
-            term.advance();
-            voter.advance(ledger, term);
+            leaderChange.advance();
+            consensus.advance(leaderChange.start());
             if (!decide()) {
                 break;
             }
         }
         fetch();
-        watch.afterBurst(term.leader(), term.leader() != host.self() && mayVote());
-        Lock lock = votes().lock();
-        outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch(), voter.accepted());
+        watch.afterBurst(leaderChange.leader(), leaderChange.leader() != host.self() && mayVote());
+        Lock lock = journal.votes().lock();
+        outlet.onProgress(ledger.instance(), lock == null ? null : lock.batch(), consensus.accepted());
     }
 
     private void fetch() {
-        if (!catchUp.fetch(ledger, term.leader())) {
+        if (!catchUp.fetch(ledger, leaderChange.leader())) {
             outlet.onStateNeeded(ledger.instance());
         }
     }
@@ -311,16 +295,14 @@ final class Participant implements LeaderChange.Context {
         if (decision != null) {
             host.count(Event.CAUGHT_UP);
         } else {
-            Certificate certificate = consensus.acceptCertificate();
-            Batch batch = certificate == null ? null : batches.get(certificate);
-            if (certificate == null || batch == null) {
+            decision = consensus.decision();
+            if (decision == null) {
                 return false;
             }
-            decision = new Decision(batch, certificate);
             catchUp.onDecidedByVotes();
             host.probe().end(Probe.Stage.AGREEMENT);
         }
-        consensus.onDecided(decision.certificate());
+        consensus.compareVotesWith(decision.certificate());
         watch.onDecided(decision.batch(), batches.fetchMillis(decision.batch()));
         accounts.peers().onDecided(decision);
         View before = ledger.view();
@@ -351,11 +333,11 @@ final class Participant implements LeaderChange.Context {
         View view = ledger.view();
         consensus.open(view, ledger.instance() + 1);
         batches.open(ledger.instance() + 1, batch);
-        voter.onNewInstance();
+
         watch.onNewInstance();
         alarm.onDecided(ledger);
         announcements.onDecided(ledger);
-        term.onDecided(decision);
+        leaderChange.onDecided(decision);
 
         reception.onDecided(ledger, view.number() != before.number());
         if (view.number() != before.number()) {
@@ -365,48 +347,50 @@ final class Participant implements LeaderChange.Context {
 
     private void enter(View view) {
         LOG.info("Replica {} enters view {} after instance {}", host.self(), view.number(), ledger.instance());
-        Regency first = new Regency(view.number(), null);
-        journal.enter(first);
-        watch.onNewView(view.leader(0) == term.leader());
-        term = new LeaderChange(host, notary, view, first, this);
-        voter.onNewRegency();
+        boolean sameLeader = view.leader(0) == leaderChange.leader();
+        journal.enter(new Regency(view.number(), null));
+        watch.onNewView(sameLeader);
+        leaderChange = new LeaderChange(self, notary, journal, view, this);
+        consensus.onNewRegency();
 
         rejoining.onView(ledger);
         evidence.onView(view);
         pending.onView();
     }
 
-    @Override
-    public boolean mayVote() {
+    private boolean mayVote() {
         return rejoining.mayVote();
     }
 
     @Override
-    public Votes votes() {
-        return journal.votes();
+    public void onVoting() {
+        host.probe().begin(Probe.Stage.AGREEMENT);
     }
 
     @Override
-    public void enter(Regency regency) {
-        journal.enter(regency);
+    public void onContradiction(Equivocation claim, int sender) {
+        evidence.onSuspected(sender, claim, ledger.view());
+    }
+
+    @Override
+    public void onNewRegency() {
+        host.count(Event.NEW_REGENCY);
         consensus.onNewRegency();
-        voter.onNewRegency();
         pending.onNewRegency();
         announcements.restartTimers();
         watch.onNewRegency();
-        batches.keepOnly(votes().lock());
 
         // The new leader may need this replica's decisions before it can use its STOPDATA.
         host.network().broadcast(position());
     }
 
     @Override
-    public boolean isRegencySynced() {
-        return journal.isRegencySynced();
+    public void onBoundStart() {
+        host.count(Event.BOUND_SYNC);
     }
 
     @Override
     public boolean holds(Certificate lock, int holder) {
-        return batches.get(lock.digest(), List.of(holder), 0) != null;
+        return consensus.holds(lock, holder);
     }
 }

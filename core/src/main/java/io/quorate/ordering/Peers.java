@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What this replica has heard of the others. Any single claim may be false. */
 final class Peers {
+    /** How often a busy replica tells its peers its position. */
+    static final long POSITION_MILLIS = 250;
+
     /** What a peer said is forgotten after this many ticks without another position. Its link may have died unnoticed. */
     private static final int FRESH_TICKS = 60;
 
@@ -95,13 +98,6 @@ final class Peers {
             }
         });
         return found;
-    }
-
-    List<Outlook.Sighting> sightings() {
-        List<Outlook.Sighting> sightings = new ArrayList<>();
-        peers.forEach((id, peer) ->
-                sightings.add(new Outlook.Sighting(id, peer.position == null ? null : peer.standing(), peer.decided)));
-        return sightings;
     }
 
     void onLink(int id, boolean up) {

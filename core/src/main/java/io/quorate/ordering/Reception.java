@@ -15,7 +15,6 @@ import io.quorate.crypto.Digest;
 import io.quorate.host.Caller;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
-import io.quorate.host.Probe;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
@@ -26,6 +25,7 @@ import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage.Expired;
 import io.quorate.message.ReplyMessage.Notice;
 import io.quorate.message.ReplyMessage.Opened;
+import io.quorate.ordering.admission.ReplyRouter;
 import io.quorate.ordering.pending.Pending;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -54,7 +54,7 @@ final class Reception implements Ledger.Listener {
     private final Host host;
     private final Digest clusterId;
     private final Pending pending;
-    private final Outlet outlet;
+    private final ReplyRouter replies;
     private final IdentityAccounts accounts;
     private final Map<Caller, Connection> connections = new LinkedHashMap<>();
     private final Map<Digest, Caller> opening = new HashMap<>();
@@ -66,11 +66,11 @@ final class Reception implements Ledger.Listener {
     /** The agreed heap that clients were last told of. */
     private @Nullable HeapShares heap;
 
-    Reception(Accounts accounts, Digest clusterId, Pending pending, Outlet outlet) {
+    Reception(Accounts accounts, Digest clusterId, Pending pending, ReplyRouter replies) {
         this.host = accounts.host();
         this.clusterId = clusterId;
         this.pending = pending;
-        this.outlet = outlet;
+        this.replies = replies;
         this.accounts = accounts.identities();
         this.early = new EarlyBundles(host.settings().heap().pendingBytes() / 3);
     }
@@ -118,9 +118,15 @@ final class Reception implements Ledger.Listener {
         return connection.admitted;
     }
 
-    void onTick(Ledger ledger) {
-        Outlet.Executed executed = outlet.executed();
-        accounts.onTick(ledger.instance(), executed.instance(), executed.questions(), id -> {
+    /**
+     * Updates the identities' accounts, and drops the bundles that have waited too long for their session.
+     *
+     * @param executed the last instance that has been executed
+     * @param questions how many queries have been answered without ordering since this replica started
+     */
+    void onTick(Ledger ledger, long executed, long questions) {
+
+        accounts.onTick(ledger.instance(), executed, questions, id -> {
             Session session = ledger.session(id);
             return session == null ? Long.MAX_VALUE : session.next();
         });
@@ -133,7 +139,7 @@ final class Reception implements Ledger.Listener {
 
     /** Counts and charges an invalid message. */
     void reject(Caller caller) {
-        host.reject(Probe.CLIENTS);
+        host.countClientRejection();
         accounts.of(caller.identity()).onRejected();
     }
 
@@ -163,7 +169,7 @@ final class Reception implements Ledger.Listener {
         }
         if (connection.session != null) {
             callers.remove(connection.session, caller);
-            outlet.unroute(connection.session, caller);
+            replies.unroute(connection.session, caller);
         }
         connection.opening = null;
         connection.session = null;
@@ -222,10 +228,10 @@ final class Reception implements Ledger.Listener {
                 (connection.session == null || id.equals(connection.session)) && requests.number() >= connection.unseen;
         attach(caller, connection, id);
         connection.unseen = Math.max(connection.unseen, requests.number() + 1);
-        if (outlet.route(id, caller, submit.replier())) {
-            outlet.onRepliesMissed(caller, id, requests.acknowledged(), session.next() - 1, false);
+        if (replies.route(id, caller, submit.replier())) {
+            replies.onRepliesMissed(caller, id, requests.acknowledged(), session.next() - 1, false);
         } else if (submit.repeat()) {
-            outlet.onRepliesMissed(
+            replies.onRepliesMissed(
                     caller, id, requests.number(), Math.min(requests.number(), session.next() - 1), false);
         }
         return pending.onSubmitted(requests) && news;
@@ -244,14 +250,14 @@ final class Reception implements Ledger.Listener {
         SessionId id = ask.session();
         if (connection != null && id.instance() <= ledger.instance() && sessionOf(caller, id, ledger) != null) {
             attach(caller, connection, id);
-            outlet.route(id, caller, ask.replier());
-            outlet.onLateRepliesMissed(caller, id, ask.whole());
+            replies.route(id, caller, ask.replier());
+            replies.onLateRepliesMissed(caller, id, ask.whole());
         }
     }
 
     void onAskAgain(Caller caller, AskAgain ask, Ledger ledger) {
         if (ask.session().instance() <= ledger.instance() && sessionOf(caller, ask.session(), ledger) != null) {
-            outlet.onRepliesMissed(caller, ask.session(), ask.number(), ask.number(), true);
+            replies.onRepliesMissed(caller, ask.session(), ask.number(), ask.number(), true);
         }
     }
 

@@ -10,6 +10,7 @@ import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Forward;
 import io.quorate.message.Standing;
+import io.quorate.ordering.consensus.VoteJournal;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -25,7 +26,7 @@ final class Rejoining {
 
     private final Host host;
     private final Digest clusterId;
-    private final Journal journal;
+    private final VoteJournal journal;
     private final Peers peers;
 
     /** Fresh in each run: a REJOIN of an earlier run may have been decided before the loss. */
@@ -38,7 +39,7 @@ final class Rejoining {
     private boolean member;
     private long sendMillis = Long.MIN_VALUE;
 
-    Rejoining(Host host, Digest clusterId, Journal journal, Peers peers, Ledger ledger) {
+    Rejoining(Host host, Digest clusterId, VoteJournal journal, Peers peers, Ledger ledger) {
         this.host = host;
         this.clusterId = clusterId;
         this.journal = journal;

@@ -14,6 +14,7 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage.History;
 import io.quorate.message.TransferMessage.FetchViews;
 import io.quorate.message.TransferMessage.Views;
+import io.quorate.ordering.views.ViewListener;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,7 +38,7 @@ final class Roster {
     private final Host host;
     private final Notary notary;
     private final Peers peers;
-    private final Outlet outlet;
+    private final ViewListener listener;
 
     /** The ledger's, once there is one. Only these are passed on. */
     private @Nullable ViewChain views;
@@ -54,11 +55,11 @@ final class Roster {
     private long introduceMillis;
     private long askMillis = Long.MIN_VALUE;
 
-    Roster(Host host, Notary notary, Peers peers, Outlet outlet) {
+    Roster(Host host, Notary notary, Peers peers, ViewListener listener) {
         this.host = host;
         this.notary = notary;
         this.peers = peers;
-        this.outlet = outlet;
+        this.listener = listener;
         introduceMillis = host.now() + INTRODUCE_MILLIS;
         relink();
     }
@@ -90,30 +91,26 @@ final class Roster {
         }
     }
 
-    /** Takes a message about views from anyone, and returns whether it was one. */
-    boolean onMessage(Message message, Consumer<Message> reply) {
-        if (message instanceof FetchViews fetch) {
-            onFetch(fetch.known(), reply);
-        } else if (message instanceof Views page) {
-            ViewChain longer = ViewChain.of(known()).follow(page.proofs(), notary);
-            longer.proofs().forEach(this::learn);
-            if (!longer.proofs().isEmpty()) {
-                host.count(Event.LEARNT_VIEW);
-                relink();
-                reply.accept(new FetchViews(known().number()));
-            }
-        } else if (leftIn != null && message instanceof History history) {
-            if (notary.isValid(leftIn, Subject.Kind.ACCEPT, history.decision())) {
-                retire();
-            }
-            return false;
-        } else {
-            return false;
+    /** Follows the proofs that hold, and asks their sender for more if they led anywhere. They may come from anyone. */
+    void onViews(Views page, Consumer<Message> reply) {
+        ViewChain longer = ViewChain.of(known()).follow(page.proofs(), notary);
+        longer.proofs().forEach(this::learn);
+        if (!longer.proofs().isEmpty()) {
+            host.count(Event.LEARNT_VIEW);
+            relink();
+            reply.accept(new FetchViews(known().number()));
         }
-        return true;
     }
 
-    private void onFetch(long theirs, Consumer<Message> reply) {
+    /** Lets a removed replica stop, if the certificate shows that the view without it has decided an instance. */
+    void onHistory(Certificate decided) {
+        if (leftIn != null && notary.isValid(leftIn, Subject.Kind.ACCEPT, decided)) {
+            retire();
+        }
+    }
+
+    /** Answers a replica that knows the given view: with later views, with a decision of that view, or by asking for it. */
+    void onFetchViews(long theirs, Consumer<Message> reply) {
         if (theirs > known().number()) {
             reply.accept(new FetchViews(known().number()));
         } else if (views != null && theirs < views.current().number()) {
@@ -147,14 +144,14 @@ final class Roster {
             leftIn = view;
             LOG.info("Replica {} is not in view {}, and stops once that view is at work", host.self(), view.number());
         } else {
-            outlet.onView(view);
+            listener.onView(view);
         }
     }
 
     private void retire() {
         if (!retired) {
             retired = true;
-            outlet.onRemoved(known());
+            listener.onRemoved(known());
         }
     }
 

@@ -64,11 +64,11 @@ final class Suspicion {
 
     /** Why the leader cannot lead, if that is plain without waiting. */
     @Nullable
-    String absence(View view, LeaderChange term) {
-        if (term.leader() == host.self() || isIsolated(view)) {
+    String absence(View view, LeaderChange leaderChange) {
+        if (leaderChange.leader() == host.self() || isIsolated(view)) {
             return null;
         }
-        Peers.Peer leader = peers.get(term.leader());
+        Peers.Peer leader = peers.get(leaderChange.leader());
         Position position = leader.position;
         if (!leader.linked && leader.everLinked) {
             return "its connection is gone";
@@ -85,7 +85,7 @@ final class Suspicion {
      * @param unfinished whether this replica needs the open instance to be decided
      */
     @Nullable
-    String lateness(View view, LeaderChange term, boolean unfinished) {
+    String lateness(View view, LeaderChange leaderChange, boolean unfinished) {
         boolean isolated = isIsolated(view);
         if (!unfinished || isolated) {
             progressMillis = now;
@@ -93,18 +93,18 @@ final class Suspicion {
         if (now - progressMillis > 2 * timeoutMillis()) {
             return "an instance has stayed undecided for " + (now - progressMillis) + " ms";
         }
-        if (term.leader() == host.self()) {
+        if (leaderChange.leader() == host.self()) {
             return null;
         }
-        Peers.Peer leader = peers.get(term.leader());
+        Peers.Peer leader = peers.get(leaderChange.leader());
         if (leader.heard || isolated) {
             heardMillis = now;
         }
         leader.heard = false;
         // Replicas that are started together come up some moments apart.
-        boolean starting = !leader.everLinked && term.regency() == 0;
+        boolean starting = !leader.everLinked && leaderChange.regency() == 0;
         long allowedMillis =
-                Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * Ordering.POSITION_MILLIS);
+                Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * Peers.POSITION_MILLIS);
         return now - heardMillis > allowedMillis ? "it has been silent for " + (now - heardMillis) + " ms" : null;
     }
 

@@ -4,6 +4,7 @@ import io.quorate.chain.Batch;
 import io.quorate.host.Host;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
+import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.pending.Pending;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * out, it notes how far a correct peer has got, once, and complains when it has got there itself and the reason stands.
  */
 final class Watch {
-    private final Journal journal;
+    private final VoteJournal journal;
     private final Suspicion suspicion;
     private final Pending pending;
     private final Latencies latencies;
     private final Pace pace;
-    private boolean termDecided = true;
+    private boolean regencyDecided = true;
     private long wantedAtLastTick;
     private boolean diskBehind;
     private long vouchedDecided;
@@ -30,7 +31,7 @@ final class Watch {
     private long complainAt = Long.MAX_VALUE;
 
     /** The pool's timers must run on the suspicion's clock. */
-    Watch(Host host, Journal journal, Suspicion suspicion, Pending pending, Latencies latencies) {
+    Watch(Host host, VoteJournal journal, Suspicion suspicion, Pending pending, Latencies latencies) {
         this.journal = journal;
         this.suspicion = suspicion;
         this.pending = pending;
@@ -58,9 +59,9 @@ final class Watch {
      * @param alsoLate a reason from a timer that is kept elsewhere
      */
     @Nullable
-    String complaint(Ledger ledger, LeaderChange term, boolean unfinished, @Nullable String alsoLate) {
+    String complaint(Ledger ledger, LeaderChange leaderChange, boolean unfinished, @Nullable String alsoLate) {
         View view = ledger.view();
-        String reason = suspicion.lateness(view, term, unfinished);
+        String reason = suspicion.lateness(view, leaderChange, unfinished);
         reason = reason == null ? alsoLate : reason;
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
@@ -73,7 +74,7 @@ final class Watch {
         if (pace.onTick(diskBehind, vouchedDecided)) {
             reason = "it orders requests far more slowly than the network and the disks allow";
         }
-        return reason == null ? suspicion.absence(view, term) : reason;
+        return reason == null ? suspicion.absence(view, leaderChange) : reason;
     }
 
     void afterBurst(int leader, boolean follows) {
@@ -95,14 +96,14 @@ final class Watch {
 
     void onNewInstance() {
         suspicion.onDecided();
-        termDecided = true;
+        regencyDecided = true;
     }
 
     void onNewRegency() {
         complainAt = Long.MAX_VALUE;
         pace.onNewLeader();
-        suspicion.onNewRegency(!termDecided);
-        termDecided = false;
+        suspicion.onNewRegency(!regencyDecided);
+        regencyDecided = false;
     }
 
     /** A leader keeps its debt, and pending bundles their timers, so that changes of view cannot shield it. */

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class LaneTest {
     private final List<Runnable> queued = new ArrayList<>();
     private final List<String> ran = new ArrayList<>();
-    private final Lane lane = new Lane(queued::add, task -> assertDoesNotThrow(task::run), 8L * Limits.MIB);
+    private final Lane lane = new Lane(queued::add, task -> assertDoesNotThrow(task::run), 8L * Limits.MIB, () -> {});
 
     private long flood(String identity) {
         return IntStream.range(0, 10_000)

@@ -31,6 +31,8 @@ import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
 import io.quorate.message.Standing;
+import io.quorate.message.TransferMessage;
+import io.quorate.ordering.views.ViewListener;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
 import io.quorate.storage.Checkpoints;
@@ -46,7 +48,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
-class OrderingTest implements Storage, Log, Outlet {
+class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDispatcher.OtherThreads {
     private final Fixture cluster = Fixture.ofFour();
     private final Ledger ledger = cluster.ledgerWithHeap();
     private final List<LogRecord> records = new ArrayList<>();
@@ -55,11 +57,14 @@ class OrderingTest implements Storage, Log, Outlet {
     private Votes onDisk = Votes.NONE;
     private ReplicaSettings settings = ReplicaSettings.DEFAULTS;
     private Ordering ordering;
+    private PeerMessageDispatcher dispatcher;
 
     private void start(Ledger from) {
         records.clear();
         cluster.sent.clear();
-        ordering = new Ordering(Accounts.open(cluster.host(3, settings, this)), cluster.genesis.id(), false, this);
+        Accounts accounts = Accounts.open(cluster.host(3, settings, this));
+        ordering = new Ordering(accounts, cluster.genesis.id(), false, this, this);
+        dispatcher = new PeerMessageDispatcher(accounts, ordering, this);
         ordering.onRestored(from.copy());
         ordering.advance();
     }
@@ -82,7 +87,7 @@ class OrderingTest implements Storage, Log, Outlet {
     }
 
     private void deliver(int peer, Message message) {
-        ordering.onPeerMessage(peer, message);
+        assertThat(dispatcher.dispatch(peer, message)).isTrue();
         ordering.advance();
     }
 
@@ -496,4 +501,16 @@ class OrderingTest implements Storage, Log, Outlet {
 
     @Override
     public void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole) {}
+
+    @Override
+    public void onFetchDecisions(int peer, TransferMessage.FetchDecisions fetch) {}
+
+    @Override
+    public void onCheckpointRequest(int peer, TransferMessage request) {}
+
+    @Override
+    public void onRecoveryAnswer(int peer, TransferMessage answer) {}
+
+    @Override
+    public void onMarks(int peer, PeerMessage.Marks marks) {}
 }

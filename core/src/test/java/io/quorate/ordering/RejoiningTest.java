@@ -11,6 +11,7 @@ import io.quorate.host.Host;
 import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.PeerMessage;
+import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.storage.Log;
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,8 +22,8 @@ class RejoiningTest {
     private final Fixture cluster = Fixture.ofFour();
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private final Host host = cluster.host(3);
-    private final Journal journal =
-            new Journal(host.storage().log(), host.settings().heap());
+    private final VoteJournal journal =
+            new VoteJournal(new HostLogWriter(host), host.storage().log().recovered());
     private Rejoining rejoining;
 
     @BeforeEach

@@ -1,292 +1,407 @@
 package io.quorate.ordering.consensus;
 
-import static java.util.Objects.requireNonNull;
-
+import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
+import io.quorate.chain.Decision;
 import io.quorate.chain.Equivocation;
+import io.quorate.chain.Lock;
 import io.quorate.chain.Notary;
 import io.quorate.chain.SignedVote;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
-import io.quorate.host.Host;
-import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Propose;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.function.BiPredicate;
-import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Collects proposals and votes for the open instance and, since they may overtake it, for some instances after it.
- * Whether to vote is the caller's decision.
+ * Agrees with the other replicas on one batch for each instance, one instance at a time.
+ *
+ * <pre>
+ * leader      PROPOSE --&gt;  WRITE --&gt;  lock, sync  ACCEPT --&gt;  decide
+ * follower                 WRITE --&gt;  lock, sync  ACCEPT --&gt;  decide
+ * </pre>
+ *
+ * <p>The owner hands in messages, calls {@link #advance} to let this replica send what it now may, and asks for the
+ * {@link #decision}. It then records the decision in the {@link VoteJournal} and calls {@link #open} for the next
+ * instance. In the crash model there is no WRITE round, and a valid proposal is locked at once.
+ *
+ * <h2>Safety rules</h2>
+ *
+ * <p>Together these rules ensure that no two correct replicas decide different batches in one instance, even across
+ * leader changes and restarts. Each is cited by its number where the code keeps it.
+ *
+ * <ol>
+ *   <li><b>One WRITE.</b> A replica proposes or votes for at most one batch in each regency and instance. Otherwise a
+ *       leader that tells followers different things could get two batches certified. Kept by {@link #advance}.
+ *   <li><b>Only a valid proposal.</b> A follower votes only for what its regency's leader proposed, and only if the
+ *       {@link BatchPolicy} has no objection. Otherwise one faulty replica could have forged or repeated requests
+ *       executed. Kept by {@link #judge}.
+ *   <li><b>Only real quorums.</b> A certificate consists of verified votes of distinct members, all on one subject.
+ *       Otherwise a faulty replica could make up a quorum from forged or repeated votes. Kept by
+ *       {@link VoteTally#certificate}, and by {@link Notary#isValid} for a certificate that arrives whole.
+ *   <li><b>Lock, sync, then ACCEPT.</b> A replica sends ACCEPT only after it has logged the batch with a WRITE
+ *       certificate of the current regency, and the log has synced that lock. Otherwise a crash could erase the locks
+ *       on a decided batch, and the next leader could replace it. Kept by {@link #lockIfCertified} and
+ *       {@link #sendSyncedAccepts}.
+ *   <li><b>Only an ACCEPT certificate decides.</b> It may be of any regency, and it decides the batch that it names,
+ *       even if this replica voted for another. Fewer votes would not ensure that the next leader finds a lock on the
+ *       batch. Kept by {@link #decision}.
+ *   <li><b>No vote in an earlier regency.</b> A replica that enters a regency drops the ACCEPTs that it has not sent
+ *       yet, and reports its lock in STOPDATA only once the entry is synced. Otherwise it could help the old regency
+ *       decide a batch after telling the new leader that it had no lock. Kept by {@link #onNewRegency} and
+ *       {@code LeaderChange.advance}.
+ *   <li><b>No WRITE before the SYNC.</b> After a leader change, a replica votes only once it has verified a quorum of
+ *       STOPDATA reports, or has seen the new regency decide, and never in an instance that a report shows to be
+ *       decided. Otherwise the new leader could ignore what earlier regencies did. Kept by {@link #advance} and
+ *       {@code LeaderChange.onSync}.
+ *   <li><b>The highest lock binds.</b> If those reports hold locks on the first undecided instance, only the batch of
+ *       the lock with the highest regency may be proposed or voted for there. Otherwise a batch that some replica has
+ *       already decided could be replaced. Kept by {@link RegencyStart#of}, {@link #propose} and {@link #judge}.
+ *   <li><b>No WRITE ahead of the log.</b> A replica proposes or sends WRITE only when the log has synced the current
+ *       regency, and a lock or decision on the previous instance. Otherwise the log would not show, after a crash, in
+ *       which instances the replica may have voted, and rule 10 would cover too few. Kept by
+ *       {@link VoteJournal#mayWrite}.
+ *   <li><b>The fence after a restart.</b> PROPOSE and WRITE are not synced, so a restarted replica sends neither where
+ *       it may have sent one before. Otherwise it could break rule 1 without knowing. Kept by {@link RestartFence}.
+ *   <li><b>No vote after a loss.</b> A replica that has lost its log, or is not a voting member, sends no PROPOSE,
+ *       WRITE, ACCEPT, STOP or STOPDATA. It cannot know which earlier votes it would contradict, so it waits for a new
+ *       view, in which they do not count. Kept by {@link #advance}, {@code LeaderChange.complain} and
+ *       {@code LeaderChange.advance}.
+ * </ol>
  */
 public final class Consensus {
-    /** Messages further ahead are dropped; catch-up brings their decisions. */
-    private static final int INSTANCES_AHEAD = 256;
+    private static final Logger LOG = LoggerFactory.getLogger(Consensus.class);
 
-    private static final class Round {
-        final Map<Integer, Propose> proposals = new TreeMap<>();
-        final Ballots writes = new Ballots();
-        final Ballots accepts = new Ballots();
+    /** Hears of things that do not affect what consensus does next. */
+    public interface Listener {
+        /** This replica is voting for a proposal, its own included. */
+        void onVoting();
 
-        @Nullable
-        Certificate proof;
+        /**
+         * Two votes of one replica contradict each other. The signature of the second has not been checked.
+         *
+         * @param sender the peer from which the second vote came
+         */
+        void onContradiction(Equivocation claim, int sender);
     }
 
-    private final Host host;
-    private final Notary notary;
-    private final NavigableMap<Long, Round> rounds = new TreeMap<>();
-    /** The WRITEs of recent instances, for a follower that finds out late that it was told something else. */
-    private final NavigableMap<Long, Ballots> pastWrites = new TreeMap<>();
+    /** An ACCEPT that may be sent once the log has synced the record with this ticket. */
+    private record UnsentAccept(Subject subject, boolean endsView, long ticket) {
+        UnsentAccept(Lock lock, long ticket) {
+            this(
+                    lock.certificate().subject().as(Subject.Kind.ACCEPT),
+                    lock.batch().header().nextView() != null,
+                    ticket);
+        }
+    }
 
-    private final ObjIntConsumer<Equivocation> onSuspected;
-    private final Map<Integer, Long> heldBytes = new HashMap<>();
+    private final LocalReplica self;
+    private final Notary notary;
+    private final VoteJournal journal;
+    private final BatchStore batches;
+    private final BatchPolicy policy;
+    private final Listener listener;
+    private final VoteCollector collector;
+    private final Deque<UnsentAccept> unsentAccepts = new ArrayDeque<>();
+
+    /** What this replica has broadcast in the open instance and the current regency, kept so that it can be repeated. */
     private final List<PeerMessage> sent = new ArrayList<>();
-    /** What one sender's proposals for later instances may hold. */
-    private final long mostBytesAhead;
 
     private View view;
     private long instance;
 
-    /** Votes that contradict each other are reported with its sender, and the later one's signature unchecked. */
-    public Consensus(Host host, Notary notary, View view, long instance, ObjIntConsumer<Equivocation> onSuspected) {
-        this.onSuspected = onSuspected;
-        this.host = host;
+    /** Whether this replica has already made, voted for or refused a proposal in this regency and instance. */
+    private boolean judged;
+
+    private boolean batchWanted;
+    private @Nullable Subject accepted;
+
+    /** Continues from the journal, which must already be in a regency of this view, with the instance after its last decision. */
+    public Consensus(
+            LocalReplica self,
+            Notary notary,
+            VoteJournal journal,
+            BatchStore batches,
+            BatchPolicy policy,
+            Listener listener,
+            View view,
+            long instance) {
+        this.self = self;
         this.notary = notary;
+        this.journal = journal;
+        this.batches = batches;
+        this.policy = policy;
+        this.listener = listener;
         this.view = view;
         this.instance = instance;
-        mostBytesAhead = host.settings().heap().pendingBytes() / 6;
+        collector =
+                new VoteCollector(self, notary, view, instance, batches.mostBytesAhead(), listener::onContradiction);
+
+        // A lock that was found in the log is synced, so its ACCEPT can be sent again if its regency is still current.
+        Lock lock = journal.votes().lock();
+        if (lock != null) {
+            batches.keep(lock.batch());
+            if (lock.certificate().regency() == regency() && !journal.votes().lost()) {
+                unsentAccepts.add(new UnsentAccept(lock, 0));
+            }
+        }
     }
 
-    static boolean isLater(long view, long regency, long otherView, long otherRegency) {
-        return view != otherView ? view > otherView : regency > otherRegency;
+    public void onPropose(int sender, Propose proposal) {
+        collector.onPropose(sender, proposal, sender == leader());
     }
 
-    /** Moves on to a later instance. */
+    /** Takes a peer's WRITE or ACCEPT. */
+    public void onBallot(int voter, Ballot ballot) {
+        collector.onBallot(voter, ballot);
+    }
+
+    /** Takes a whole ACCEPT certificate. It is ignored unless it is for the open instance. */
+    public void onProof(int sender, Certificate decision) {
+        collector.onProof(sender, decision);
+    }
+
+    /** Takes a vote that a peer has passed on, to compare it with what its voter sent here. It counts toward no quorum. */
+    public void onTestimony(int sender, SignedVote vote) {
+        collector.onTestimony(sender, vote);
+    }
+
+    /** Makes the leader propose a batch in the open instance even if no request is waiting. */
+    public void wantBatch() {
+        batchWanted = true;
+    }
+
+    /**
+     * Sends every PROPOSE, WRITE and ACCEPT that the rules now allow.
+     *
+     * @param start where the current regency starts, or null while it waits for its SYNC
+     */
+    public void advance(@Nullable RegencyStart start) {
+        if (!self.mayVote()) {
+            return; // Rule 11
+        }
+        // Rules 1, 7, 9 and 10, in that order.
+        if (!judged && start != null && instance >= start.instance() && journal.mayWrite() && !isFenced()) {
+            if (leader() == self.id()) {
+                propose(start);
+            } else {
+                judge(start.boundAt(instance));
+            }
+        }
+        lockIfCertified();
+        sendSyncedAccepts();
+    }
+
+    private void propose(RegencyStart start) {
+        // Rule 8: a bound batch is proposed again, and no new one is built.
+        Digest bound = start.boundAt(instance);
+        // A new regency proves itself by deciding something, and an undecided lock holds up reads until the instance
+        // ends.
+        boolean evenIfEmpty =
+                batchWanted || start.followsSync() || journal.votes().lock() != null;
+        Batch batch = bound == null ? policy.build(evenIfEmpty) : find(bound, view.ids(), true);
+        if (batch != null) {
+            judged = true;
+            batches.keep(batch);
+            sendProposal(batch);
+            write(batch);
+        }
+    }
+
+    private void sendProposal(Batch batch) {
+        Propose common = proposalFor(self.id(), batch);
+        if (batches.inlinesUnevenly()) {
+            // A follower keeps the first proposal that it gets, so those with extra bundles go before the broadcast.
+            for (int peer : view.ids()) {
+                Propose fuller = proposalFor(peer, batch);
+                if (fuller.inline().size() > common.inline().size()) {
+                    self.send(peer, fuller);
+                }
+            }
+        }
+        collector.onPropose(self.id(), common, true);
+        broadcast(common, instance);
+    }
+
+    private Propose proposalFor(int peer, Batch batch) {
+        return new Propose(view.number(), regency(), batch.header(), batches.inline(batch, peer));
+    }
+
+    /** Votes for the leader's proposal or refuses it, once all of its batch is here. */
+    private void judge(@Nullable Digest bound) {
+        Propose proposal = collector.leadersProposal(regency());
+        Batch batch = proposal == null ? null : find(proposal.header().digest(), List.of(leader()), false);
+        if (batch == null) {
+            return;
+        }
+        judged = true;
+        // Rules 2 and 8. A bound batch was checked when it was first proposed, and its date may be too old by now.
+        String objection = bound == null
+                ? policy.objection(batch, leader())
+                : bound.equals(batch.digest()) ? null : "it is not the batch that the SYNC binds";
+        if (objection == null) {
+            write(batch);
+        } else {
+            self.reject(leader());
+            LOG.warn("Replica {} refuses leader {}'s {}: {}", self.id(), leader(), batch.header(), objection);
+        }
+    }
+
+    private void write(Batch batch) {
+        listener.onVoting();
+        Subject subject = new Subject(Subject.Kind.WRITE, view.number(), regency(), batch.instance(), batch.digest());
+        if (view.quorum().byzantine()) {
+            journal.propose(batch);
+            vote(subject, false);
+        } else if (!isLockedInThisRegency()) {
+            lock(batch, new Certificate(subject, List.of()));
+        }
+    }
+
+    /** Rule 4, first half. */
+    private void lockIfCertified() {
+        Certificate certificate = isLockedInThisRegency() ? null : collector.writeCertificate(regency());
+        Batch batch = certificate == null ? null : find(certificate);
+        if (certificate != null && batch != null) {
+            lock(batch, certificate);
+        }
+    }
+
+    private boolean isLockedInThisRegency() {
+        Lock lock = journal.votes().lock();
+        return lock != null && lock.certificate().regency() >= regency();
+    }
+
+    private void lock(Batch batch, Certificate certificate) {
+        Lock lock = new Lock(batch, certificate);
+        long ticket = journal.lock(lock);
+        // The ACCEPT is sent even if the instance is decided first. A faulty replica may have kept its own ACCEPT from
+        // some peers, and they then need this one.
+        unsentAccepts.add(new UnsentAccept(lock, ticket));
+    }
+
+    /** Rule 4, second half. */
+    private void sendSyncedAccepts() {
+        while (!unsentAccepts.isEmpty()
+                && journal.isSynced(unsentAccepts.getFirst().ticket())) {
+            UnsentAccept due = unsentAccepts.removeFirst();
+            vote(due.subject(), due.endsView());
+            accepted = due.subject();
+        }
+    }
+
+    private void vote(Subject subject, boolean endsView) {
+        Signer key = self.voteKey();
+        Vote vote = endsView ? notary.signAlways(subject, self.id(), key) : notary.sign(view, subject, self.id(), key);
+        Ballot ballot = new Ballot(subject, vote.signature());
+        collector.onBallot(self.id(), ballot);
+        broadcast(ballot, subject.instance());
+    }
+
+    private void broadcast(PeerMessage message, long about) {
+        if (about == instance) {
+            sent.add(message);
+        }
+        self.broadcast(message);
+    }
+
+    /** Rule 5. Returns the open instance's decision, or null until its certificate and all of its batch are here. */
+    public @Nullable Decision decision() {
+        Certificate certificate = collector.acceptCertificate();
+        Batch batch = certificate == null ? null : find(certificate);
+        return certificate == null || batch == null ? null : new Decision(batch, certificate);
+    }
+
+    /** Looks for replicas that told this one something other than what was decided. Call it before {@link #open}. */
+    public void compareVotesWith(Certificate decision) {
+        collector.compareVotesWith(decision);
+    }
+
+    /** Moves on to a later instance, once the journal holds the decision before it. */
     public void open(View inView, long next) {
+        collector.open(inView, next);
+        view = inView;
         instance = next;
         sent.clear();
-        while (!rounds.isEmpty() && rounds.firstKey() < next) {
-            Map.Entry<Long, Round> past = rounds.pollFirstEntry();
-            past.getValue().proposals.forEach((sender, proposal) -> hold(sender, -size(proposal)));
-            pastWrites.put(past.getKey(), past.getValue().writes);
-        }
-        pastWrites.headMap(next - INSTANCES_AHEAD).clear();
-        if (inView.number() != view.number()) {
-            forgetAllBut(inView);
-        }
-        view = inView;
+        judged = false;
+        batchWanted = false;
     }
 
-    /**
-     * Drops what was said ahead of time, unless it is about the new view and its sender has kept its keys. Only a
-     * sender's latest word is kept, so a faulty replica that named a far view or regency would otherwise silence the
-     * replica that takes over its id. Correct replicas repeat whatever is still needed.
-     */
-    private void forgetAllBut(View next) {
-        BiPredicate<Integer, Long> stale = (sender, namedView) -> {
-            Member before = view.listed(sender);
-            return namedView != next.number() || before == null || !next.lists(before);
-        };
-        for (Round round : rounds.values()) {
-            round.writes.removeIf(stale);
-            round.accepts.removeIf(stale);
-            for (int sender : List.copyOf(round.proposals.keySet())) {
-                Propose proposal = requireNonNull(round.proposals.get(sender));
-                if (stale.test(sender, proposal.view())) {
-                    round.proposals.remove(sender);
-                    hold(sender, -size(proposal));
-                }
-            }
+    /** Rule 6. Call it when the journal has entered another regency, which includes the first regency of a new view. */
+    public void onNewRegency() {
+        unsentAccepts.clear();
+        sent.clear();
+        judged = false;
+        batches.clear();
+        Lock lock = journal.votes().lock();
+        if (lock != null) {
+            batches.keep(lock.batch());
         }
     }
 
-    /**
-     * Keeps a proposal, within a limit for each sender.
-     *
-     * @param leads whether the sender leads this replica's regency. Only then is there always room for the next two.
-     */
-    public void onPropose(int sender, Propose proposal, boolean leads) {
-        long proposed = proposal.header().instance();
-        Round round = round(proposed);
-        if (round == null
-                || (!(leads && proposed <= instance + 1)
-                        && heldBytes.getOrDefault(sender, 0L) + size(proposal) > mostBytesAhead)) {
-            return;
-        }
-        Propose before = round.proposals.get(sender);
-        if (before == null || isLater(proposal.view(), proposal.regency(), before.view(), before.regency())) {
-            round.proposals.put(sender, proposal);
-            hold(sender, size(proposal) - (before == null ? 0 : size(before)));
-        }
+    /** Sends a peer again what this replica has sent in the open instance, since messages may be lost. */
+    public void repeatTo(int peer) {
+        sent.forEach(message -> self.send(peer, message));
     }
 
-    /** Takes a WRITE or an ACCEPT. */
-    public void onBallot(int voter, Ballot ballot) {
-        if (!compare(voter, new SignedVote(ballot.subject(), new Vote(voter, ballot.signature())))) {
-            host.reject(voter);
-        }
-        Round round = round(ballot.subject().instance());
-        if (round != null) {
-            Ballots ballots = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
-            ballots.add(voter, ballot, voter == host.self());
-        }
+    /** Whether this replica holds the batch of a lock. If it does not, it starts to fetch it from the given peer. */
+    public boolean holds(Certificate lock, int holder) {
+        return find(lock.digest(), List.of(holder), true) != null;
     }
 
-    /** Compares a vote with what its voter has told this replica. It counts toward no quorum. */
-    public void onTestimony(int sender, SignedVote vote) {
-        var unused = compare(sender, vote);
+    /** Whether rule 10 forbids this replica to propose or send WRITE in the open instance. */
+    public boolean isFenced() {
+        // A follower in the crash model sends nothing that it has not synced, so it has nothing to forget.
+        return (view.quorum().byzantine() || leader() == self.id())
+                && journal.fence().bars(view.number(), regency(), instance);
     }
 
-    /** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
-    private boolean compare(int sender, SignedVote vote) {
-        Ballots ballots = ballots(vote.subject().kind(), vote.subject().instance());
-        SignedVote known = ballots == null ? null : ballots.of(vote.vote().voter());
-        if (ballots == null
-                || known == null
-                || !known.contradicts(vote)
-                || known.subject().view() != view.number()) {
-            return true;
-        }
-        if (!notary.isGenuine(view, known.subject(), known.vote())) {
-            ballots.remove(known.vote().voter());
-            return false;
-        }
-        onSuspected.accept(new Equivocation(known, vote), sender);
-        return true;
-    }
-
-    /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
-    public void onDecided(Certificate decision) {
-        decision.votes().forEach(vote -> onTestimony(vote.voter(), new SignedVote(decision.subject(), vote)));
-        Ballots writes = ballots(Subject.Kind.WRITE, instance);
-        SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
-        if (leaders != null
-                && leaders.subject().regency() == decision.regency()
-                && !leaders.subject().digest().equals(decision.digest())
-                && notary.isGenuine(view, leaders.subject(), leaders.vote())) {
-            host.network().broadcast(new PeerMessage.Testimony(leaders));
-        }
-    }
-
-    private @Nullable Ballots ballots(Subject.Kind kind, long about) {
-        Round round = rounds.get(about);
-        return round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
-    }
-
-    /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */
-    public void onProof(int sender, Certificate decision) {
-        Round round = decision.instance() == instance ? round(instance) : null;
-        if (round == null || round.proof != null) {
-            return;
-        }
-        if (notary.isValid(view, Subject.Kind.ACCEPT, decision)) {
-            round.proof = decision;
-        } else {
-            host.reject(sender);
-        }
-    }
-
-    /** What this regency's leader proposed for the open instance. */
-    public @Nullable Propose proposal(long regency) {
-        Round round = rounds.get(instance);
-        Propose proposal = round == null ? null : round.proposals.get(view.leader(regency));
-        return proposal != null && proposal.view() == view.number() && proposal.regency() == regency ? proposal : null;
-    }
-
-    /** Anyone's proposal of this batch for the open instance. */
-    public @Nullable Propose proposalOf(Digest batch) {
-        Round round = rounds.get(instance);
-        if (round != null) {
-            for (Propose proposal : round.proposals.values()) {
-                if (proposal.header().digest().equals(batch)) {
-                    return proposal;
-                }
-            }
-        }
-        return null;
-    }
-
-    public @Nullable Certificate writeCertificate(long regency) {
-        Round round = rounds.get(instance);
-        return round == null
-                ? null
-                : round.writes.certificate(view, subject -> subject.regency() == regency, notary, host::reject);
-    }
-
-    /** An ACCEPT certificate decides in whatever regency it was made. */
-    public @Nullable Certificate acceptCertificate() {
-        Round round = rounds.get(instance);
-        if (round != null && round.proof != null) {
-            return round.proof;
-        }
-        return round == null ? null : round.accepts.certificate(view, subject -> true, notary, host::reject);
-    }
-
-    /**
-     * Proposes a batch to everyone.
-     *
-     * @param fuller for some followers, the same proposal with more bundles inside it. It goes first, so it is the one
-     *     that they keep.
-     */
-    public void propose(Propose proposal, Map<Integer, Propose> fuller) {
-        fuller.forEach(host.network()::send);
-        onPropose(host.self(), proposal, true);
-        send(proposal, instance);
-    }
-
-    public void vote(Subject subject, boolean endsView) {
-        Signer key = host.keys().voteKey();
-        Vote vote =
-                endsView ? notary.signAlways(subject, host.self(), key) : notary.sign(view, subject, host.self(), key);
-        Ballot ballot = new Ballot(subject, vote.signature());
-        onBallot(host.self(), ballot);
-        send(ballot, subject.instance());
-    }
-
-    /** Whether this replica has proposed or voted in the open instance. */
+    /** Whether this replica has proposed or voted in the open instance, in the current regency. */
     public boolean isUnderWay() {
         return !sent.isEmpty();
     }
 
-    /** Repeats what this replica said in the open instance. */
-    public void repeatTo(int peer) {
-        sent.forEach(message -> host.network().send(peer, message));
+    /** The last instance that this replica has locked or decided. */
+    public long reached() {
+        return instance - 1 + (journal.votes().lock() == null ? 0 : 1);
     }
 
-    /** What was said in an earlier regency is not said again. */
-    public void onNewRegency() {
-        sent.clear();
+    /**
+     * The last ACCEPT that this replica has sent. Its lock is synced and will be reported to every later leader, so a
+     * tentative reply to a client may rely on it.
+     */
+    public @Nullable Subject accepted() {
+        return accepted;
     }
 
-    private void send(PeerMessage message, long about) {
-        if (about == instance) {
-            sent.add(message);
+    /** Finds the batch that a certificate is for. Every correct replica that voted for it holds it. */
+    private @Nullable Batch find(Certificate certificate) {
+        List<Integer> voters = new ArrayList<>(certificate.votes().size());
+        for (Vote vote : certificate.votes()) {
+            voters.add(vote.voter());
         }
-        host.network().broadcast(message);
+        return find(certificate.digest(), voters, false);
     }
 
-    private @Nullable Round round(long number) {
-        return number < instance || number > instance + INSTANCES_AHEAD
-                ? null
-                : rounds.computeIfAbsent(number, absent -> new Round());
+    private @Nullable Batch find(Digest digest, List<Integer> holders, boolean urgent) {
+        return batches.assemble(digest, collector.proposalOf(digest), holders, urgent);
     }
 
-    private void hold(int sender, long bytes) {
-        heldBytes.merge(sender, bytes, Long::sum);
+    private long regency() {
+        return journal.regency().number();
     }
 
-    private static long size(Propose proposal) {
-        return proposal.encodedBytes();
+    private int leader() {
+        return view.leader(regency());
     }
 }

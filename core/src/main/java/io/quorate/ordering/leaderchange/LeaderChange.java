@@ -5,16 +5,16 @@ import io.quorate.chain.Lock;
 import io.quorate.chain.Notary;
 import io.quorate.chain.Subject;
 import io.quorate.chain.Vote;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
+import io.quorate.ordering.consensus.LocalReplica;
+import io.quorate.ordering.consensus.RegencyStart;
+import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,47 +31,44 @@ import org.slf4j.LoggerFactory;
 public final class LeaderChange {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderChange.class);
 
-    /** What a change of leader needs of the rest of ordering. */
+    /** What a change of leader needs from the rest of ordering. */
     public interface Context {
-        Votes votes();
+        /** The journal has entered a later regency. Nothing more may be sent in the earlier one. */
+        void onNewRegency();
 
-        /** Whether this replica is a member of the view, and has not lost its votes. */
-        boolean mayVote();
+        /** The SYNC of the current regency binds its first instance to a batch of an earlier regency. */
+        void onBoundStart();
 
-        /** Logs the regency and asks for a sync. */
-        void enter(Regency regency);
-
-        boolean isRegencySynced();
-
-        /** Whether this replica holds the locked batch. If not, it starts to fetch it from the given peer. */
+        /** Whether this replica holds the batch of a lock. If it does not, it starts to fetch it from the given peer. */
         boolean holds(Certificate lock, int holder);
     }
 
-    private final Host host;
+    private final LocalReplica self;
+    private final VoteJournal journal;
     private final Notary notary;
     private final View view;
     private final Context context;
     private final Map<Integer, Vote> stops = new TreeMap<>();
     private final Map<Integer, StopData> reports = new TreeMap<>();
-    private Regency regency;
+
     private @Nullable StopData ownReport;
     private @Nullable Sync ownSync;
-    private @Nullable Start start;
-    private boolean productive;
+    private @Nullable RegencyStart start;
+
     private @Nullable String complaint;
 
-    public LeaderChange(Host host, Notary notary, View view, Regency regency, Context context) {
-        this.host = host;
+    /** Continues in the journal's regency, which must belong to this view. */
+    public LeaderChange(LocalReplica self, Notary notary, VoteJournal journal, View view, Context context) {
+        this.self = self;
         this.notary = notary;
+        this.journal = journal;
         this.view = view;
-        this.regency = regency;
         this.context = context;
-        this.productive = regency.number() == 0;
-        this.start = productive ? Start.FREE : null;
+        this.start = regency() == 0 ? RegencyStart.FREE : null;
     }
 
     public long regency() {
-        return regency.number();
+        return journal.regency().number();
     }
 
     public int leader() {
@@ -79,34 +76,34 @@ public final class LeaderChange {
     }
 
     /** Absent until this replica may send WRITE in this regency. */
-    public @Nullable Start start() {
+    public @Nullable RegencyStart start() {
         return start;
     }
 
     /** Whether this regency needs no batch to prove that it works. */
     public boolean isProductive() {
-        return productive;
+        return start != null && !start.followsSync();
     }
 
     public void onDecided(Certificate decision) {
         if (decision.subject().view() == view.number() && decision.regency() == regency()) {
-            productive = true;
+
             // Its voters checked the SYNC, and every later instance is free.
-            start = Start.FREE;
+            start = RegencyStart.FREE;
         }
     }
 
     /** Asks for the next regency, and goes on voting in this one. */
     public void complain(String reason) {
-        if (!context.mayVote() || stops.containsKey(host.self())) {
+        if (!self.mayVote() || stops.containsKey(self.id())) {
             return;
         }
-        LOG.info("Replica {} asks to replace leader {} of regency {}: {}", host.self(), leader(), regency(), reason);
+        LOG.info("Replica {} asks to replace leader {} of regency {}: {}", self.id(), leader(), regency(), reason);
         complaint = reason;
         Subject subject = Subject.stop(view.number(), regency() + 1);
-        Vote vote = notary.sign(view, subject, host.self(), host.keys().voteKey());
-        stops.put(host.self(), vote);
-        host.network().broadcast(new Ballot(subject, vote.signature()));
+        Vote vote = notary.sign(view, subject, self.id(), self.voteKey());
+        stops.put(self.id(), vote);
+        self.broadcast(new Ballot(subject, vote.signature()));
         installIfAgreed();
     }
 
@@ -116,7 +113,7 @@ public final class LeaderChange {
         }
         Vote vote = new Vote(voter, ballot.signature());
         if (!notary.isGenuine(view, ballot.subject(), vote)) {
-            host.reject(voter);
+            self.reject(voter);
             return;
         }
         stops.put(voter, vote);
@@ -141,91 +138,92 @@ public final class LeaderChange {
         if (notary.isValid(view, Subject.Kind.STOP, proof)) {
             install(proof);
         } else {
-            host.reject(sender);
+            self.reject(sender);
         }
     }
 
     private void install(Certificate proof) {
         int deposed = leader();
-        regency = new Regency(view.number(), proof);
+
         stops.clear();
         reports.clear();
         ownReport = null;
         ownSync = null;
         start = null;
-        productive = false;
+
         LOG.warn(
                 "Replica {} enters regency {} of view {}, led by {}. Leader {} was replaced because {}. Unless replica {}"
                         + " was stopped on purpose, check its log, disk, clock and network.",
-                host.self(),
-                regency(),
+                self.id(),
+                proof.regency(),
                 view.number(),
-                leader(),
+                view.leader(proof.regency()),
                 deposed,
                 complaint != null
                         ? complaint
                         : "replicas " + proof.votes().stream().map(Vote::voter).toList() + " asked for it",
                 deposed);
         complaint = null;
-        host.count(Event.NEW_REGENCY);
-        host.network().broadcast(new Stops(proof));
-        context.enter(regency);
+
+        self.broadcast(new Stops(proof));
+        journal.enter(new Regency(view.number(), proof));
+        context.onNewRegency();
     }
 
     /** Sends STOPDATA and, as the leader, SYNC, as soon as each may be sent. */
     public void advance() {
-        if (start != null || !context.mayVote() || !context.isRegencySynced()) {
+        if (start != null || !self.mayVote() || !journal.isRegencySynced()) {
             return;
         }
         if (ownReport == null) {
             ownReport = report();
-            if (leader() == host.self()) {
-                reports.put(host.self(), ownReport);
+            if (leader() == self.id()) {
+                reports.put(self.id(), ownReport);
             } else {
-                host.network().send(leader(), ownReport);
+                self.send(leader(), ownReport);
             }
         }
-        if (leader() == host.self() && view.quorum().reachedBy(reports.keySet())) {
+        if (leader() == self.id() && view.quorum().reachedBy(reports.keySet())) {
             List<StopData> usable =
                     reports.values().stream().filter(this::canHonour).toList();
             if (view.quorum()
                     .reachedBy(
                             usable.stream().map(report -> report.vote().voter()).toList())) {
                 ownSync = new Sync(view.number(), regency(), usable);
-                host.network().broadcast(ownSync);
+                self.broadcast(ownSync);
                 begin(usable);
             }
         }
     }
 
     private StopData report() {
-        Certificate last = context.votes().decision();
+        Certificate last = journal.votes().decision();
         Certificate decision = last != null && last.subject().view() == view.number() ? last : null;
-        Lock held = context.votes().lock();
+        Lock held = journal.votes().lock();
         Certificate lock = held == null ? null : held.certificate();
         Subject subject = StopData.subject(view.number(), regency(), decision, lock);
-        Vote vote = notary.sign(view, subject, host.self(), host.keys().voteKey());
+        Vote vote = notary.sign(view, subject, self.id(), self.voteKey());
         return new StopData(view.number(), regency(), decision, lock, vote);
     }
 
     /** A faulty replica can cite a batch and then withhold it, so only reports whose batches are at hand count. */
     private boolean canHonour(StopData report) {
-        long decided = context.votes().decided();
+        long decided = journal.votes().decided();
         Certificate lock = report.lock();
-        return Start.decided(view, report) <= decided
+        return RegencyStart.decided(view, report) <= decided
                 && (lock == null
                         || lock.instance() <= decided
                         || context.holds(lock, report.vote().voter()));
     }
 
     public void onStopData(int sender, StopData report) {
-        if (leader() != host.self() || start != null || !isCurrent(report.view(), report.regency())) {
+        if (leader() != self.id() || start != null || !isCurrent(report.view(), report.regency())) {
             return;
         }
         if (report.vote().voter() == sender && (reports.containsKey(sender) || isValid(report))) {
             reports.putIfAbsent(sender, report);
         } else {
-            host.reject(sender);
+            self.reject(sender);
         }
     }
 
@@ -238,14 +236,14 @@ public final class LeaderChange {
                 && view.quorum().reachedBy(voters)) {
             begin(sync.reports());
         } else {
-            host.reject(sender);
+            self.reject(sender);
         }
     }
 
     private void begin(List<StopData> quorum) {
-        start = Start.of(view, quorum);
+        start = RegencyStart.of(view, quorum);
         if (start.bound() != null) {
-            host.count(Event.BOUND_SYNC);
+            context.onBoundStart();
         }
     }
 
@@ -256,7 +254,7 @@ public final class LeaderChange {
                 && notary.isGenuine(view, StopData.subject(view.number(), regency(), decision, lock), report.vote())
                 && (decision == null || notary.isValid(view, Subject.Kind.ACCEPT, decision))
                 && (lock == null
-                        || (lock.instance() == Start.decided(view, report) + 1
+                        || (lock.instance() == RegencyStart.decided(view, report) + 1
                                 && lock.regency() <= regency()
                                 && notary.isValid(view, Subject.Kind.WRITE, lock)));
     }
@@ -270,19 +268,19 @@ public final class LeaderChange {
         if (position.view() != view.number() || position.regency() > regency()) {
             return;
         }
-        Certificate proof = regency.stops();
+        Certificate proof = journal.regency().stops();
         if (proof != null && position.regency() < regency()) {
-            host.network().send(peer, new Stops(proof));
+            self.send(peer, new Stops(proof));
         }
-        Vote stop = stops.get(host.self());
+        Vote stop = stops.get(self.id());
         if (stop != null) {
-            host.network().send(peer, new Ballot(Subject.stop(view.number(), regency() + 1), stop.signature()));
+            self.send(peer, new Ballot(Subject.stop(view.number(), regency() + 1), stop.signature()));
         }
         if (ownSync != null && (position.regency() < regency() || !position.synced())) {
-            host.network().send(peer, ownSync);
+            self.send(peer, ownSync);
         }
         if (ownReport != null && peer == leader() && start == null) {
-            host.network().send(peer, ownReport);
+            self.send(peer, ownReport);
         }
     }
 }

@@ -18,7 +18,6 @@ import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
 import io.quorate.host.Event;
 import io.quorate.host.Host;
-import io.quorate.host.Probe;
 import io.quorate.ledger.BatchRules;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.Session;
@@ -38,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 public final class Pending {
     /** A leader verifies each bundle that it proposes, so this bounds how long one proposal keeps it busy. */
     private static final int PROPOSED_BUNDLES = 256;
+
+    /** Stands in for a peer's id as the sender of a bundle that came from its own client. */
+    private static final int OWN_CLIENT = -1;
 
     private static final long FORWARDED_BYTES = Limits.BATCH_BYTES;
 
@@ -99,9 +101,11 @@ public final class Pending {
 
     /** Counts an invalid bundle, and charges the peer that forwarded it or else the identity that sent it. */
     private void reject(int sender, Bundle bundle) {
-        host.reject(sender);
-        if (sender == Probe.CLIENTS) {
+        if (sender == OWN_CLIENT) {
+            host.countClientRejection();
             accounts.of(partyOf(bundle)).onRejected();
+        } else {
+            host.reject(sender);
         }
     }
 
@@ -112,8 +116,8 @@ public final class Pending {
      */
     public boolean onSubmitted(Bundle bundle) {
         if (!(bundle instanceof Requests) || authenticator.isAlwaysVerified(bundle, ledger)) {
-            admitSigned(Probe.CLIENTS, bundle, false);
-        } else if (isOrderable(Probe.CLIENTS, bundle) && pool.rival(bundle) == null) {
+            admitSigned(OWN_CLIENT, bundle, false);
+        } else if (isOrderable(OWN_CLIENT, bundle) && pool.rival(bundle) == null) {
             return admit(bundle, !needsSignature(bundle), false);
         }
         return isWithinLimits(bundle);
@@ -221,7 +225,7 @@ public final class Pending {
         waiting.verified =
                 isWithinLimits(waiting.bundle) && (waiting.verified || authenticator.isSigned(waiting.bundle, ledger));
         if (!waiting.verified) {
-            reject(Probe.CLIENTS, waiting.bundle);
+            reject(OWN_CLIENT, waiting.bundle);
             pool.remove(waiting);
         }
         return waiting.verified;

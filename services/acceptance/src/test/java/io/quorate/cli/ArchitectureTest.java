@@ -87,10 +87,11 @@ class ArchitectureTest {
     void consensusKnowsNothingOfClientsServicesOrFiles() {
         noClasses()
                 .that()
-                .resideInAPackage("io.quorate.ordering.consensus")
+                .resideInAnyPackage(within("ordering.consensus", "ordering.leaderchange"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(within("ledger", "storage", "execution", "ordering.pending", "ordering"))
+                .resideInAnyPackage(within(
+                        "host", "accounting", "ledger..", "storage", "execution..", "ordering.pending", "ordering"))
                 .check(PRODUCT);
     }
 

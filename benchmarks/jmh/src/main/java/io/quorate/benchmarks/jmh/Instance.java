@@ -5,29 +5,28 @@ import static java.util.Objects.requireNonNull;
 import io.quorate.FaultModel;
 import io.quorate.chain.Batch;
 import io.quorate.chain.Bundle;
+import io.quorate.chain.Decision;
+import io.quorate.chain.Equivocation;
 import io.quorate.chain.Notary;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
-import io.quorate.host.Caller;
-import io.quorate.host.Clock;
-import io.quorate.host.Host;
-import io.quorate.host.Keys;
-import io.quorate.host.Network;
-import io.quorate.host.ReplicaSettings;
-import io.quorate.membership.Genesis;
-import io.quorate.membership.KnownView;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
-import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.ordering.consensus.BatchPolicy;
+import io.quorate.ordering.consensus.BatchStore;
 import io.quorate.ordering.consensus.Consensus;
-import io.quorate.storage.MemoryStorage;
+import io.quorate.ordering.consensus.LocalReplica;
+import io.quorate.ordering.consensus.LogWriter;
+import io.quorate.ordering.consensus.RegencyStart;
+import io.quorate.ordering.consensus.VoteJournal;
+import io.quorate.storage.LogRecord;
+import io.quorate.storage.Regency;
+import io.quorate.storage.Votes;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** One consensus instance, for all four replicas on one thread: every vote is signed, and each certificate verified. */
@@ -35,9 +34,10 @@ public class Instance extends Defaults {
     private static final int REPLICAS = 4;
 
     private final Bundle bundle = Samples.bundle(Samples.requests(1, 0));
-    private final List<Consensus> replicas = new ArrayList<>();
+    private final List<Node> replicas = new ArrayList<>();
     private final View view;
     private long instance = 1;
+    private Batch batch = Samples.batch(instance, bundle);
 
     public Instance() {
         SignatureScheme scheme = Signatures.accelerated();
@@ -49,84 +49,132 @@ public class Instance extends Defaults {
             members.add(new Member(id, "localhost", 1 + id, Digest.of(key), key));
         }
         view = View.first(FaultModel.BYZANTINE, members);
-        Genesis genesis = new Genesis(view, new byte[0], null);
         for (int id = 0; id < REPLICAS; id++) {
-            Surroundings around = new Surroundings(id);
-            Host host = new Host(
-                    new Keys(genesis, id, keys.get(id), scheme, (name, certificate, message, signature) -> false),
-                    new KnownView(view),
-                    ReplicaSettings.DEFAULTS,
-                    around,
-                    new SplittableRandom(id),
-                    around,
-                    new MemoryStorage(),
-                    event -> {});
-            replicas.add(
-                    new Consensus(host, new Notary(Samples.CLUSTER, scheme), view, instance, (proof, sender) -> {}));
+            replicas.add(new Node(id, keys.get(id), new Notary(Samples.CLUSTER, scheme)));
         }
     }
 
     @Benchmark
     public void decide() {
-        Batch batch = Samples.batch(instance, bundle);
-        replicas.get(0).propose(new PeerMessage.Propose(0, 0, batch.header(), batch.bundles()), Map.of());
-        for (Consensus replica : replicas) {
-            Digest proposed = requireNonNull(replica.proposal(0)).header().digest();
-            replica.vote(new Subject(Subject.Kind.WRITE, 0, 0, instance, proposed), false);
-        }
-        for (Consensus replica : replicas) {
-            replica.vote(requireNonNull(replica.writeCertificate(0)).subject().as(Subject.Kind.ACCEPT), false);
+        // Every replica has sent WRITE after the first pass, and ACCEPT after the second.
+        for (int pass = 0; pass < 2; pass++) {
+            replicas.forEach(replica -> replica.consensus.advance(RegencyStart.FREE));
         }
         instance++;
-        for (Consensus replica : replicas) {
-            replica.onDecided(requireNonNull(replica.acceptCertificate()));
-            replica.open(view, instance);
+        for (Node replica : replicas) {
+            Decision decision = requireNonNull(replica.consensus.decision());
+            replica.consensus.compareVotesWith(decision.certificate());
+            replica.journal.decide(decision);
+            replica.consensus.open(view, instance);
         }
+        batch = Samples.batch(instance, bundle);
     }
 
-    /** A network that delivers at once, and a clock that stands still. */
-    private final class Surroundings implements Network, Clock {
-        private final int self;
+    /** A replica whose messages arrive at once, whose log is always synced, and which holds every batch already. */
+    private final class Node implements LocalReplica, LogWriter, BatchStore, BatchPolicy, Consensus.Listener {
+        private final int id;
+        private final Signer key;
+        private final VoteJournal journal = new VoteJournal(this, Votes.NONE);
+        private final Consensus consensus;
 
-        Surroundings(int self) {
-            this.self = self;
+        Node(int id, Signer key, Notary notary) {
+            this.id = id;
+            this.key = key;
+            journal.onSynced(Long.MAX_VALUE);
+            journal.enter(new Regency(view.number(), null));
+            consensus = new Consensus(this, notary, journal, this, this, this, view, instance);
         }
 
         @Override
         public void broadcast(PeerMessage message) {
-            for (int id = 0; id < REPLICAS; id++) {
-                if (id != self) {
-                    send(id, message);
+            for (int peer = 0; peer < REPLICAS; peer++) {
+                if (peer != id) {
+                    send(peer, message);
                 }
             }
         }
 
         @Override
-        public void send(int replica, Message message) {
+        public void send(int peer, PeerMessage message) {
             if (message instanceof PeerMessage.Propose proposal) {
-                replicas.get(replica).onPropose(self, proposal, true);
+                replicas.get(peer).consensus.onPropose(id, proposal);
             } else {
-                replicas.get(replica).onBallot(self, (PeerMessage.Ballot) message);
+                replicas.get(peer).consensus.onBallot(id, (PeerMessage.Ballot) message);
             }
         }
 
         @Override
-        public void link(List<Member> peers) {}
+        public int id() {
+            return id;
+        }
 
         @Override
-        public void introduce(int replica, Message message) {}
+        public Signer voteKey() {
+            return key;
+        }
 
         @Override
-        public void reply(Caller caller, Message message) {}
+        public boolean mayVote() {
+            return true;
+        }
 
         @Override
-        public long monotonicMillis() {
+        public void reject(int peer) {}
+
+        @Override
+        public long append(LogRecord record) {
+            return 1;
+        }
+
+        @Override
+        public void sync() {}
+
+        @Override
+        public boolean isOverfull() {
+            return false;
+        }
+
+        @Override
+        public Batch assemble(
+                Digest digest, PeerMessage.@Nullable Propose proposal, List<Integer> holders, boolean urgent) {
+            return batch;
+        }
+
+        @Override
+        public void keep(Batch kept) {}
+
+        @Override
+        public void clear() {}
+
+        @Override
+        public List<Bundle> inline(Batch proposed, int peer) {
+            return proposed.bundles();
+        }
+
+        @Override
+        public boolean inlinesUnevenly() {
+            return false;
+        }
+
+        @Override
+        public long mostBytesAhead() {
             return 0;
         }
 
         @Override
-        public long wallMillis() {
-            return 0;
+        public Batch build(boolean evenIfEmpty) {
+            return batch;
         }
+
+        @Override
+        public @Nullable String objection(Batch proposed, int leader) {
+            return null;
+        }
+
+        @Override
+        public void onVoting() {}
+
+        @Override
+        public void onContradiction(Equivocation claim, int sender) {}
     }
 }

@@ -124,7 +124,7 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "first-heap-optional",
-                                "ordering/Voter",
+                                "ordering/ProposalRules",
                                 "ledger.agreedHeapAfter(batch.bundles()) == null",
                                 "false"),
                         HeapScenariosTest.class,
@@ -132,7 +132,7 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "announcement-may-be-forged",
-                                "ordering/Voter",
+                                "ordering/ProposalRules",
                                 "? announcements.isSigned(announcement, ledger)",
                                 "? true"),
                         HeapScenariosTest.class,

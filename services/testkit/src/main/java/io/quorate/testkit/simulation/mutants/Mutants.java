@@ -11,19 +11,27 @@ public final class Mutants {
                     "(n + liars()) / 2 + 1",
                     "Math.max(1, (n + liars()) / 2)"),
             new Mutant("quorum-ignores-liars", "membership/Quorum", "(n + liars()) / 2 + 1", "n / 2 + 1"),
-            new Mutant("accept-before-sync", "ordering/Voter", "&& journal.isSynced(held.getFirst().ticket())", ""),
+            new Mutant(
+                    "accept-before-sync",
+                    "ordering/consensus/Consensus",
+                    "&& journal.isSynced(unsentAccepts.getFirst().ticket())",
+                    ""),
             new Mutant(
                     "no-fence",
-                    "ordering/Fence",
+                    "ordering/consensus/RestartFence",
                     "inView == view && inRegency == regency && instance <= through",
                     "false"),
-            new Mutant("fence-one-too-low", "ordering/Fence", "instance <= through", "instance < through"),
             new Mutant(
-                    "stopdata-before-sync", "ordering/leaderchange/LeaderChange", "|| !context.isRegencySynced()", ""),
-            new Mutant("lost-replica-votes", "ordering/Participant", "if (!mayVote()) { break; }", ""),
+                    "fence-one-too-low",
+                    "ordering/consensus/RestartFence",
+                    "instance <= through",
+                    "instance < through"),
+            new Mutant(
+                    "stopdata-before-sync", "ordering/leaderchange/LeaderChange", "|| !journal.isRegencySynced()", ""),
+            new Mutant("lost-replica-votes", "ordering/consensus/Consensus", "!self.mayVote()", "false"),
             new Mutant(
                     "sync-ignores-lock",
-                    "ordering/leaderchange/Start",
+                    "ordering/consensus/RegencyStart",
                     "highest == null ? null : highest.digest()",
                     "null"),
             new Mutant(
@@ -33,9 +41,9 @@ public final class Mutants {
                     "voters.add(report.vote().voter())"),
             new Mutant(
                     "follower-ignores-sync",
-                    "ordering/Voter",
-                    "judge(ledger, term, start.boundAt(instance))",
-                    "judge(ledger, term, null)"),
+                    "ordering/consensus/Consensus",
+                    "judge(start.boundAt(instance))",
+                    "judge(null)"),
             new Mutant(
                     "regency-unsigned",
                     "chain/Notary",
@@ -58,7 +66,11 @@ public final class Mutants {
                     ""),
             new Mutant(
                     "checkpoint-unvouched", "durability/transfer/Survey", "genesis ? 0 : view.quorum().liars()", "0"),
-            new Mutant("read-does-not-wait", "ordering/Participant", "+ (votes().lock() == null ? 0 : 1)", ""),
+            new Mutant(
+                    "read-does-not-wait",
+                    "ordering/consensus/Consensus",
+                    "+ (journal.votes().lock() == null ? 0 : 1)",
+                    ""),
             new Mutant("read-on-f-plus-one", "client/ReadFlight", "Tally.ofQuorum(", "Tally.ofVouchers("),
             new Mutant(
                     "alike-read-on-f-plus-one",
@@ -71,11 +83,7 @@ public final class Mutants {
                     "client/LateReplies",
                     "group.quorum().vouchedBy(agreeing.size())",
                     "true"),
-            new Mutant(
-                    "idle-timer-never-fires",
-                    "ordering/Alarm",
-                    "executed.dueMillis() > ledger.agreedMillis()",
-                    "false"),
+            new Mutant("idle-timer-never-fires", "ordering/Alarm", "timerMillis > ledger.agreedMillis()", "false"),
             new Mutant(
                     "one-expiry-believed",
                     "client/ClientSession",
@@ -83,7 +91,7 @@ public final class Mutants {
                     "true"),
             new Mutant(
                     "leader-may-forge",
-                    "ordering/Voter",
+                    "ordering/ProposalRules",
                     "!batch.bundles().stream().allMatch(bundle -> isAuthentic(bundle, ledger))",
                     "false"),
             new Mutant(
@@ -96,7 +104,7 @@ public final class Mutants {
                     "ordering/Reception",
                     "!session.identity().equals(caller.identity())",
                     "false"),
-            new Mutant("clock-unchecked", "ordering/Voter", "misdated != null", "false"),
+            new Mutant("clock-unchecked", "ordering/ProposalRules", "misdated != null", "false"),
             new Mutant("censorship-unnoticed", "ordering/pending/Pending", "return overdue;", "return false;"),
             new Mutant(
                     "one-stop-deposes",
@@ -141,9 +149,9 @@ public final class Mutants {
             Mutant.wide("invalid-weights-ordered", "membership/Amendment", "next.flawOfWeights()", "null"),
             Mutant.wide(
                     "tentative-before-sync",
-                    "ordering/Voter",
-                    "held.add(new Held(lock, ticket));",
-                    "held.add(new Held(lock, ticket)); accepted = held.getLast().accept();"),
+                    "ordering/consensus/Consensus",
+                    "unsentAccepts.add(new UnsentAccept(lock, ticket));",
+                    "unsentAccepts.add(new UnsentAccept(lock, ticket)); accepted = unsentAccepts.getLast().subject();"),
             Mutant.wide(
                     "tentative-of-any-batch",
                     "execution/EarlyExecution",
@@ -168,7 +176,7 @@ public final class Mutants {
             new Mutant("evidence-unproven", "ordering/Evidence", "!claim.isProven(view, notary)", "false"),
             new Mutant(
                     "votes-kept-unbounded",
-                    "ordering/consensus/Consensus",
+                    "ordering/consensus/VoteCollector",
                     "|| number > instance + INSTANCES_AHEAD",
                     ""),
             Mutant.attacked(
@@ -196,7 +204,7 @@ public final class Mutants {
                     "execution/Replies",
                     "dropFromLargest(Math.max(poolBytes / 2, poolBytes - runningBytes));",
                     "for (Iterator<Kept> idlest = sessions.values().iterator(); resultBytes > poolBytes; ) shrink(idlest.next(), 0);"),
-            Mutant.attacked("votes-outlive-keys", "ordering/consensus/Consensus", "forgetAllBut(inView);", ""));
+            Mutant.attacked("votes-outlive-keys", "ordering/consensus/VoteCollector", "forgetAllBut(inView);", ""));
 
     private Mutants() {}
 }

@@ -1,21 +1,19 @@
-package io.quorate.ordering;
+package io.quorate.ordering.consensus;
+
+import static java.util.Objects.requireNonNull;
 
 import io.quorate.chain.Batch;
 import io.quorate.chain.Certificate;
 import io.quorate.chain.Decision;
-import io.quorate.chain.HeapShares;
 import io.quorate.chain.Lock;
-import io.quorate.storage.Log;
 import io.quorate.storage.LogRecord;
 import io.quorate.storage.Regency;
 import io.quorate.storage.Votes;
 
 /** Ordering's side of the log: what it has appended, and which of that may be acted on because it is synced. */
-final class Journal {
-    /** With this much unwritten, a replica decides nothing more until its disk has caught up. */
-    private final long mostBacklogBytes;
-
-    private final Log log;
+public final class VoteJournal {
+    private final LogWriter log;
+    private final RestartFence fence;
     private Votes votes;
     private long appended;
     private long wanted;
@@ -26,30 +24,41 @@ final class Journal {
     /** A lock or decision on the last decided instance. Were it lost, the fence after a restart would be too low. */
     private long baseTicket;
 
-    Journal(Log log, HeapShares heap) {
-        this.mostBacklogBytes = heap.logQueueBytes();
+    /** Continues from what the log held when it was opened, all of which is synced. */
+    public VoteJournal(LogWriter log, Votes recovered) {
         this.log = log;
-        this.votes = log.recovered();
+        this.votes = recovered;
+        this.fence = RestartFence.after(recovered);
     }
 
-    Votes votes() {
+    /** The state after every record appended so far, whether or not it is synced. */
+    public Votes votes() {
         return votes;
     }
 
-    void onSynced(long ticket) {
+    /** The regency that was entered last. There must be one. */
+    public Regency regency() {
+        return requireNonNull(votes.regency());
+    }
+
+    RestartFence fence() {
+        return fence;
+    }
+
+    public void onSynced(long ticket) {
         synced = Math.max(synced, ticket);
     }
 
-    boolean isSynced(long ticket) {
+    public boolean isSynced(long ticket) {
         return synced >= ticket;
     }
 
     /** The ticket of the last record that asked for a sync. */
-    long wanted() {
+    public long wanted() {
         return wanted;
     }
 
-    boolean isRegencySynced() {
+    public boolean isRegencySynced() {
         return isSynced(regencyTicket);
     }
 
@@ -59,8 +68,8 @@ final class Journal {
     }
 
     /** Whether the disk is too far behind. If so, a notice of a sync will follow. */
-    boolean isBacklogged() {
-        if (log.backlogBytes() <= mostBacklogBytes) {
+    public boolean isBacklogged() {
+        if (!log.isOverfull()) {
             return false;
         }
         sync();
@@ -78,24 +87,24 @@ final class Journal {
         return lockTicket;
     }
 
-    void decide(Decision decision) {
+    public void decide(Decision decision) {
         boolean locked = votes.lock() != null;
         append(new LogRecord.Decided(decision));
         baseTicket = locked ? lockTicket : sync();
     }
 
-    void skipTo(Certificate decision) {
+    public void skipTo(Certificate decision) {
         append(new LogRecord.Skipped(decision));
         baseTicket = sync();
     }
 
-    void enter(Regency regency) {
+    public void enter(Regency regency) {
         append(new LogRecord.Entered(regency));
         regencyTicket = sync();
     }
 
     /** Returns the ticket after which the change is durable. */
-    long setLost(boolean lost) {
+    public long setLost(boolean lost) {
         append(new LogRecord.Loss(lost));
         regencyTicket = sync();
         return regencyTicket;

@@ -1,4 +1,4 @@
-package io.quorate.ordering;
+package io.quorate.ordering.consensus;
 
 import io.quorate.chain.Lock;
 import io.quorate.storage.Regency;
@@ -9,16 +9,17 @@ import io.quorate.storage.Votes;
  *
  * @param through the highest instance in its log, plus one
  */
-record Fence(long view, long regency, long through) {
-    static final Fence NONE = new Fence(-1, -1, -1);
+record RestartFence(long view, long regency, long through) {
+    static final RestartFence NONE = new RestartFence(-1, -1, -1);
 
-    static Fence after(Votes found) {
+    static RestartFence after(Votes found) {
         Regency regency = found.regency();
         if (regency == null || found.lost()) {
             return NONE;
         }
         Lock lock = found.lock();
-        return new Fence(regency.view(), regency.number(), (lock == null ? found.decided() : lock.instance()) + 1);
+        return new RestartFence(
+                regency.view(), regency.number(), (lock == null ? found.decided() : lock.instance()) + 1);
     }
 
     boolean bars(long inView, long inRegency, long instance) {

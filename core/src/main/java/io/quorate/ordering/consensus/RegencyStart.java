@@ -1,4 +1,4 @@
-package io.quorate.ordering.leaderchange;
+package io.quorate.ordering.consensus;
 
 import io.quorate.chain.Certificate;
 import io.quorate.crypto.Digest;
@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param instance no WRITE is sent below it
  * @param bound the only batch that may be written in that instance, if an earlier regency may have decided one
  */
-public record Start(long instance, @Nullable Digest bound) {
+public record RegencyStart(long instance, @Nullable Digest bound) {
     /** For a regency that needs no SYNC. */
-    static final Start FREE = new Start(0, null);
+    public static final RegencyStart FREE = new RegencyStart(0, null);
 
-    static Start of(View view, List<StopData> reports) {
+    public static RegencyStart of(View view, List<StopData> reports) {
         long instance = reports.stream()
                         .mapToLong(report -> decided(view, report))
                         .max()
@@ -32,12 +32,17 @@ public record Start(long instance, @Nullable Digest bound) {
                 highest = lock;
             }
         }
-        return new Start(instance, highest == null ? null : highest.digest());
+        return new RegencyStart(instance, highest == null ? null : highest.digest());
     }
 
-    static long decided(View view, StopData report) {
+    public static long decided(View view, StopData report) {
         Certificate decision = report.decision();
         return decision == null ? view.firstInstance() - 1 : decision.instance();
+    }
+
+    /** Whether this start was worked out from a SYNC. It is replaced by {@link #FREE} once the regency has decided. */
+    public boolean followsSync() {
+        return instance > FREE.instance;
     }
 
     /** The batch to which this instance is bound, if it is. */

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One instance's votes of one kind: each member's newest, verified only when it is needed for a quorum. */
-final class Ballots {
+final class VoteTally {
     private static final class Cast {
         final Subject subject;
         final Vote vote;
@@ -38,7 +38,7 @@ final class Ballots {
         Subject subject = ballot.subject();
         Cast before = casts.get(voter);
         if (before == null
-                || Consensus.isLater(
+                || VoteCollector.isLater(
                         subject.view(), subject.regency(), before.subject.view(), before.subject.regency())) {
             casts.put(voter, new Cast(subject, new Vote(voter, ballot.signature()), own));
         }
