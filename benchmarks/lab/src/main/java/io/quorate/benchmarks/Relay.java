@@ -10,9 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** The sockets of a TCP proxy. Its owner moves the bytes between them. Thread-safe. */
+/**
+ * The socket handling that the benchmarks' TCP proxies share. It listens on one address, connects each caller to a
+ * target, and tracks the open sockets. The proxy that owns it copies the bytes. Thread-safe.
+ */
 public final class Relay implements AutoCloseable {
-    /** Work that ends at an interrupt. */
+    /** A task for a background thread, which ends when it is interrupted. */
     public interface Task {
         void run() throws InterruptedException;
     }
@@ -35,20 +38,24 @@ public final class Relay implements AutoCloseable {
         return server.getLocalPort();
     }
 
-    /** Hands over each caller, on one thread of its own, until it is closed. */
+    /** Starts one thread that passes each accepted connection to {@code onCaller}, until this object is closed. */
     public void accept(Consumer<Socket> onCaller) {
         background(() -> {
             while (!server.isClosed()) {
                 try {
                     onCaller.accept(server.accept());
                 } catch (IOException e) {
-                    LockSupport.parkNanos(10_000_000); // Closed, or out of files for now.
+                    // The server socket is closed, or the process is out of file descriptors for now.
+                    LockSupport.parkNanos(10_000_000);
                 }
             }
         });
     }
 
-    /** Gives a caller its other end, which is not connected yet. Both are among the sockets until they are dropped. */
+    /**
+     * Makes the unconnected socket that will lead from this caller to the target. Both sockets are tracked until they
+     * are dropped.
+     */
     public Socket pair(Socket caller) {
         Socket callee = new Socket();
         sockets.addAll(List.of(caller, callee));
@@ -58,7 +65,8 @@ public final class Relay implements AutoCloseable {
     /** Connects a pair to the target. If that is down, it drops both and returns false. */
     public boolean connect(Socket caller, Socket callee) {
         try {
-            // Else the port that the system picks for this end could keep a replica from listening on it.
+            // Without this, the local port that the system picks for this socket could keep a replica from listening on
+            // it.
             callee.setReuseAddress(true);
             callee.connect(target);
             caller.setTcpNoDelay(true);

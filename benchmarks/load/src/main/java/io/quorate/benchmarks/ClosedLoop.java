@@ -10,8 +10,9 @@ import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A load that keeps a fixed number of requests in flight: each completion sends the next, on the thread that it
- * arrives on. A stall therefore lowers the offered load, and shows in the maximum more than in the percentiles.
+ * Generates a load that keeps a fixed number of requests in flight. Each reply sends the next request, on the thread on
+ * which it arrives. A stall therefore lowers the offered load, and shows in the maximum latency more than in the
+ * percentiles. {@link OpenLoop} does not have that bias.
  */
 public final class ClosedLoop {
     private final Score score;
@@ -27,7 +28,7 @@ public final class ClosedLoop {
     public static Measured run(List<Sender> senders, int inFlight, int replyBytes, Duration warmup, Duration duration)
             throws InterruptedException {
         ClosedLoop loop = new ClosedLoop(replyBytes, Math.multiplyExact(senders.size(), inFlight));
-        // Sending may wait for room, which must not hold up the clock.
+        // Start on another thread, because sending may block and must not delay the timing of the measurement.
         Thread starter = new Thread(() -> loop.start(senders, inFlight), "quorate-load");
         starter.setDaemon(true);
         starter.start();
@@ -55,11 +56,14 @@ public final class ClosedLoop {
         }
     }
 
-    /** One request's place in flight. */
+    /** One of the requests in flight, which is replaced by a new one when it completes. */
     private final class Slot implements BiConsumer<byte @Nullable [], @Nullable Throwable> {
         private final Sender sender;
 
-        /** The sending and the completing thread each count once a call, and the second of them sends the next. */
+        /**
+         * Decides which thread sends the next request. The sending thread and the completing thread each increment it
+         * once for a call, and the second to do so sends.
+         */
         private final AtomicInteger arrivals = new AtomicInteger();
 
         private long sentNanos;
@@ -68,7 +72,10 @@ public final class ClosedLoop {
             this.sender = sender;
         }
 
-        /** A loop, because futures that are complete at once would overflow the stack of a recursion. */
+        /**
+         * Sends requests until one does not complete at once. This is a loop, because recursion would overflow the
+         * stack when futures are already complete.
+         */
         @SuppressWarnings("FutureReturnValueIgnored") // accept() sees every outcome
         void send() {
             while (!stopping) {

@@ -20,14 +20,20 @@ public final class EchoService implements Service {
     private static final int SNAPSHOT_VERSION = 1;
     private static final int MAX_BYTES = 256 << 20;
 
-    /** Starts a request that wants bytes back; their number follows. A request that wants none is all zeros. */
+    /**
+     * The first byte of a request that asks for a non-empty reply. The reply's size follows. A request for an empty
+     * reply is all zeros.
+     */
     private static final byte SIZED = 'E';
 
     private static final int SIZED_BYTES = 1 + Integer.BYTES;
 
     private long commands;
 
-    /** A request of the given size that asks for a reply of the given size. Asking for any bytes at all takes five. */
+    /**
+     * Makes a request of the given size that asks for a reply of the given size. A request for a non-empty reply has at
+     * least five bytes.
+     */
     public static byte[] request(int requestBytes, int replyBytes) {
         if (!isSize(requestBytes) || !isSize(replyBytes)) {
             throw new IllegalArgumentException("Requests and replies must have 0 to " + MAX_BYTES + " bytes.");
@@ -71,7 +77,7 @@ public final class EchoService implements Service {
 
     @Override
     public boolean mayBackUp(String identity) {
-        // The state is only a count.
+        // Anyone may back it up, because the state is only a count.
         return true;
     }
 

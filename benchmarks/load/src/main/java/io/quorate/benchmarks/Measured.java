@@ -3,11 +3,11 @@ package io.quorate.benchmarks;
 import java.util.Optional;
 
 /**
- * What a load measured.
+ * The throughput, latencies and errors that one run of a {@link ClosedLoop} or an {@link OpenLoop} measured.
  *
  * @param operations the correct replies that arrived in the measured period
- * @param unsent the requests of a schedule that a sender had no room for before the end
- * @param errors the calls that failed or gave a reply of the wrong size, warm-up included
+ * @param unsent the scheduled requests that were never sent, because their sender was blocked until the end
+ * @param errors the calls that failed or gave a reply of the wrong size, including those of the warm-up
  */
 public record Measured(
         long operations,

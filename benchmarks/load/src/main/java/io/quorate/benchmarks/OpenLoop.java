@@ -9,8 +9,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A load that sends on a fixed schedule, whatever has been answered. A latency counts from the moment at which its
- * request was due, so time spent waiting to be sent is not hidden.
+ * Generates a load that sends on a fixed schedule, whether or not earlier requests have been answered. Each latency
+ * counts from the moment at which the request was due, so the time that it waited to be sent is not hidden.
  */
 public final class OpenLoop {
     private final Score score;
@@ -27,8 +27,9 @@ public final class OpenLoop {
     }
 
     /**
-     * Shares the rate among the senders, each on its own thread. The latencies are of all requests that were due in the
-     * measured period; one that there was no time left to send counts with what it had waited by then.
+     * Runs the load, with the rate shared among the senders and one thread for each. The latencies cover all requests
+     * that were due in the measured period. A request that was never sent counts with the time that it had waited by
+     * the end.
      */
     public static Measured run(
             List<Sender> senders, double perSecond, int replyBytes, Duration warmup, Duration duration)

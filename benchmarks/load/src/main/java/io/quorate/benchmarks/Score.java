@@ -7,7 +7,7 @@ import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 import org.jspecify.annotations.Nullable;
 
-/** The latencies and errors of one load, from any threads. */
+/** Collects the latencies and errors of one load. Thread-safe. */
 final class Score {
     private static final int SIGNIFICANT_DIGITS = 3;
 
@@ -20,7 +20,7 @@ final class Score {
         this.replyBytes = replyBytes;
     }
 
-    /** Counts the call as an error unless it gave the right reply. */
+    /** Returns whether a call got a reply of the expected size, and counts it as an error if not. */
     boolean accepts(byte @Nullable [] reply, @Nullable Throwable failure) {
         if (reply != null && reply.length == replyBytes) {
             return true;

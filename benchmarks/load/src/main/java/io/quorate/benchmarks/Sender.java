@@ -2,7 +2,10 @@ package io.quorate.benchmarks;
 
 import java.util.concurrent.CompletableFuture;
 
-/** One way to send a load's request, such as one session's {@code submit}. It may wait for room. */
+/**
+ * Sends one request of a load, for example through a client's {@code submit}. It may block while too many requests are
+ * in flight.
+ */
 @FunctionalInterface
 public interface Sender {
     CompletableFuture<byte[]> send();

@@ -237,30 +237,36 @@ public final class LocalCluster implements AutoCloseable {
             this.services = services;
         }
 
-        /** This many replicas, with ids from 0; four by default. */
+        /** Sets the number of replicas, whose ids count from 0. The default is four. */
         public Builder replicas(int count) {
             return ids(IntStream.range(0, count).toArray());
         }
 
-        /** Replicas with these ids. */
+        /** Gives the replicas these ids. */
         public Builder ids(int... given) {
             ids = given.clone();
             return this;
         }
 
-        /** Byzantine by default. */
+        /** Sets the fault model, which is Byzantine by default. */
         public Builder faultModel(FaultModel given) {
             model = given;
             return this;
         }
 
-        /** Sets a setting on the replicas or clients that it concerns. Only {@code http.listen} has another default here: off. */
+        /**
+         * Sets a setting on the replicas or clients that it concerns. All defaults are the usual ones, except that
+         * {@code http.listen} is off.
+         */
         public Builder set(String key, String value) {
             settings.put(key, value);
             return this;
         }
 
-        /** Keeps the files in this empty directory, also after the end, in place of a temporary one. */
+        /**
+         * Keeps the files in this empty directory instead of a temporary one. It is not deleted when the cluster
+         * closes.
+         */
         public Builder directory(Path given) {
             directory = given;
             return this;
@@ -282,8 +288,9 @@ public final class LocalCluster implements AutoCloseable {
         }
 
         /**
-         * Builds the cluster, starts all its replicas, and waits until each votes or has stopped. One whose first start
-         * came after a decision would have to rejoin, and be a fault that the test did not mean to have.
+         * Builds the cluster, starts all its replicas, and waits until each votes or has stopped. The wait matters
+         * because a replica that first starts after a decision has to rejoin, which counts as a fault that the test did
+         * not mean to have.
          */
         public LocalCluster start() {
             LocalCluster cluster = build();

@@ -59,7 +59,8 @@ public final class ServiceCheck {
     }
 
     /**
-     * Returns a check of so many consecutive seeds. A failure names its seed, and {@code seeds(seed, 1)} repeats it.
+     * Returns a check that runs {@code count} consecutive seeds, starting at {@code first}. A failure names its seed,
+     * and {@code seeds(seed, 1)} repeats it.
      *
      * @throws IllegalArgumentException if the count is less than 1
      */
@@ -91,6 +92,10 @@ public final class ServiceCheck {
         }
     }
 
+    /**
+     * Remembers every copy of the service that one seed has made, to refuse a copy that is handed out twice and to
+     * close them all.
+     */
     private final class Copies implements AutoCloseable {
         private final Set<Service> made = Collections.newSetFromMap(new IdentityHashMap<>());
 

@@ -49,7 +49,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
         return new SoloClient(solo, name);
     }
 
-    /** As {@link io.quorate.Administrator#invoke}. */
+    /** Runs a command as the administrator, as {@link io.quorate.Administrator#invoke} does. */
     public byte[] administer(byte[] command) {
         try (Client administrator = new SoloClient(solo, Order.ADMINISTRATOR)) {
             return administrator.invoke(command);
@@ -62,7 +62,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
     }
 
     /**
-     * Moves agreed time on. Each timer on the way fires at its own moment.
+     * Moves the agreed time forward. Each timer that falls due on the way fires at its own due time.
      *
      * @throws IllegalArgumentException if the duration is negative
      */

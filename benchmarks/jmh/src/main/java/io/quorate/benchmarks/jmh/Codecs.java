@@ -12,7 +12,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** A vote, and a bundle of 100 requests of 100 bytes, to and from a frame. A bundle is hashed at both ends. */
+/**
+ * Measures encoding and decoding a vote, and a bundle of 100 requests of 100 bytes each. Both directions include
+ * hashing the bundle.
+ */
 public class Codecs extends Defaults {
     private final Message vote =
             new PeerMessage.Ballot(new Subject(Subject.Kind.WRITE, 0, 0, 1, Samples.CLUSTER), Samples.bytes(1, 64));

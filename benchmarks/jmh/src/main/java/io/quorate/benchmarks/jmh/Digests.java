@@ -3,7 +3,7 @@ package io.quorate.benchmarks.jmh;
 import io.quorate.crypto.Digest;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** SHA-256 of a header's size, and of a large request's. */
+/** Measures SHA-256 on 128 bytes, about the size of a batch header, and on 4,096 bytes, the size of a large request. */
 public class Digests extends Defaults {
     private final byte[] small = Samples.bytes(1, 128);
     private final byte[] large = Samples.bytes(1, 4096);

@@ -29,7 +29,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 
-/** One consensus instance, for all four replicas on one thread: every vote is signed, and each certificate verified. */
+/**
+ * Measures the processor time of one consensus instance, with all four replicas on one thread. Every vote is signed and
+ * every certificate is verified, but there is no network and no disk.
+ */
 public class Instance extends Defaults {
     private static final int REPLICAS = 4;
 

@@ -24,7 +24,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** One instance's records in a real log in the temporary folder, with the wait for its sync. */
+/** Measures appending one instance's records to a real log in the temporary folder, including the wait for the sync. */
 @SuppressWarnings("NullAway.Init") // JMH calls the setup.
 public class LogAppend extends Defaults implements Log.Listener {
     private static final int KEPT_INSTANCES = 100;

@@ -12,7 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Values to measure with. */
+/** Makes the requests, bundles and batches that the JMH benchmarks work on. */
 final class Samples {
     static final Digest CLUSTER = Digest.of(bytes(0, 8));
 
@@ -28,7 +28,7 @@ final class Samples {
         return Collections.nCopies(count, new Request(Operation.COMMAND, bytes(1, bytes)));
     }
 
-    /** Hashed, and not signed. */
+    /** Makes a bundle, which is hashed but not signed. */
     static Bundle bundle(List<Request> requests) {
         return Requests.of(CLUSTER, null, new SessionId(1, 1), 0, 0, false, requests);
     }

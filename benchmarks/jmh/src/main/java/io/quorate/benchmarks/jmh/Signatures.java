@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/** Ed25519 on a message of a vote's size. */
+/** Measures Ed25519 signing and verification on a message the size of a vote, with each provider. */
 @SuppressWarnings("NullAway.Init") // JMH calls the setup.
 public class Signatures extends Defaults {
     @Param({"corretto", "bouncy-castle"})

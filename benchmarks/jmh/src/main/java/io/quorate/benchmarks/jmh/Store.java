@@ -9,7 +9,10 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The key-value store with its client, unreplicated: 100,000 keys with values of 100 bytes. */
+/**
+ * Measures puts and gets of the key-value store through its client, without replication. The store has 100,000 keys
+ * with values of 100 bytes.
+ */
 public class Store extends Defaults {
     private static final int KEYS = 100_000;
 

@@ -10,7 +10,10 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** The tuple space with its client, unreplicated: 100,000 tuples of three fields, matched by one. */
+/**
+ * Measures reads and takes of the tuple space through its client, without replication. The space has 100,000 tuples of
+ * three fields, and a pattern matches on one field.
+ */
 public class Tuples extends Defaults {
     private static final int TUPLES = 100_000;
 

@@ -12,12 +12,18 @@ import java.util.Objects;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** A request or reply, which travels as its bare bytes. Bolt's default, Hessian, would cost more than the consensus. */
+/**
+ * A request or reply of the JRaft benchmark, which travels as plain bytes. Bolt, JRaft's RPC library, serializes with
+ * Hessian by default, which would cost more than the consensus and make the comparison unfair.
+ */
 record Envelope(byte[] bytes) implements Serializable {
     private static final byte[] EMPTY = {};
     private static final int MIB = 1 << 20;
 
-    /** Bolt refuses to send past its high watermark, which by default is less than a large load has in flight. */
+    /**
+     * Configures Bolt for the benchmark, and registers the serializer. It raises the write watermarks, because Bolt
+     * refuses to send beyond the high one, and its default is less than a large load has in flight.
+     */
     static void configureBolt() {
         for (String low : new String[] {"bolt.netty.buffer.low.watermark", "bolt.channel_write_buf_low_water_mark"}) {
             System.setProperty(low, String.valueOf(32 * MIB));

@@ -26,14 +26,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 
-/** Three nodes' processes and their client, as a {@link Peer}. Its arguments are a scratch and a log directory. */
+/**
+ * The JRaft side of {@code scripts/compare}. It starts three {@link RaftNode} processes, acts as their client, and
+ * takes its loads through the protocol of {@link Peer}. Its arguments are a scratch directory and a directory for logs.
+ */
 public final class RaftGroup implements Contender {
     private static final int NODES = 3;
     private static final int PATIENCE_MILLIS = 120_000;
     private static final int CALL_MILLIS = 10_000;
     private static final int POLL_MILLIS = 200;
 
-    /** After this JVM's own, which are those of Quorate's load. */
+    /**
+     * The nodes' JVM options. They are added to this JVM's own, which are the same as those of Quorate's load
+     * generator.
+     */
     private static final List<String> JVM = List.of(
             "-Xmx4g",
             "-Xmn512m",
@@ -68,7 +74,8 @@ public final class RaftGroup implements Contender {
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Envelope.configureBolt();
-        // Bolt's own pool would cost each reply a hand-off, and drops those past its queue.
+        // Handle replies on the I/O thread. Bolt's own pool would add a hand-off to each reply, and drops replies when
+        // its queue is full.
         var unused = new RpcClientRemoting(null, null, null); // Its class registers the protocol.
         ProtocolManager.getProtocol(ProtocolCode.fromBytes(RpcProtocol.PROTOCOL_CODE))
                 .getCommandHandler()
@@ -141,7 +148,7 @@ public final class RaftGroup implements Contender {
             completeExceptionally(failure);
         }
 
-        /** Straight on the thread that read the reply. */
+        /** Runs the callback directly on the thread that read the reply. */
         @Override
         public Executor getExecutor() {
             return Runnable::run;

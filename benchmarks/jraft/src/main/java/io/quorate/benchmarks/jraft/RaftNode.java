@@ -25,17 +25,23 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** One node's process. Its arguments are its directory, its address and all addresses. It ends with its input. */
+/**
+ * One JRaft node, as a process with a synced log and a state machine that does no work. Its arguments are its
+ * directory, its own address and the addresses of all nodes. It exits when its standard input ends.
+ */
 public final class RaftNode {
-    /** The default of 32 makes it sync more often than it needs to. */
+    /** How many entries JRaft takes into one batch. The default of 32 makes it sync more often than it needs to. */
     private static final int APPLY_BATCH = 1024;
 
     private static final int QUEUED = 65_536;
 
-    /** It truncates its log only behind a snapshot. */
+    /** The time between snapshots. JRaft truncates its log only after a snapshot. */
     private static final int SNAPSHOT_SECONDS = 30;
 
-    /** A turn of another system must not pass for a dead leader. */
+    /**
+     * The election timeout. It is long, so that a node which is starved while another system is measured does not look
+     * like a dead leader.
+     */
     private static final int ELECTION_MILLIS = 5000;
 
     private static final Envelope DONE = new Envelope(new byte[0]);

@@ -20,7 +20,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Runs the chosen cases, prints what they measured as JSON, and exits with 1 if any has missed a target. */
+/**
+ * The command behind {@code scripts/attacks}. It runs the chosen {@link Case}s against real replica processes on this
+ * machine, prints the measurements as JSON, and exits with 1 if any trial missed a target.
+ */
 @CommandLine.Command(
         name = "attacks",
         showDefaultValues = true,
@@ -59,7 +62,7 @@ public final class Attacks implements Callable<Integer> {
                 .execute(arguments));
     }
 
-    /** Whatever was measured before a failure is printed too. */
+    /** Runs the cases. If one fails, the measurements so far are still printed. */
     @Override
     public Integer call() throws IOException, InterruptedException {
         schedule.validate();
@@ -106,7 +109,10 @@ public final class Attacks implements Callable<Integer> {
         }
     }
 
-    /** Small commands run the most code in a given time, so they get three quarters of it even beside large ones. */
+    /**
+     * Loads the cluster until its JVMs have compiled their hot code. Small commands run the most code in a given time,
+     * so they get three quarters of the warm-up even if the cases use large ones.
+     */
     private void warmUp(EchoCluster cluster, List<Case> cases) throws InterruptedException {
         long quarterMillis = 250L * schedule.warmupSeconds;
         load(cluster, Case.SMALL_BYTES, 2 * quarterMillis);

@@ -18,7 +18,7 @@ import io.quorate.chain.Limits;
 import java.util.List;
 
 /**
- * Who misbehaves in one trial, and how.
+ * One named case of {@code scripts/attacks}: which parties misbehave, and how.
  *
  * @param commandBytes the size of the correct clients' commands; some tactics do harm only beside large ones
  * @param revoked whether the faulty clients are revoked before they begin

@@ -4,7 +4,7 @@ import io.quorate.benchmarks.experiments.Processes;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Counts how often each replica has lost the lead, from occasional sightings of the cluster's status. */
+/** Counts how often each replica has lost the leadership, from occasional polls of the cluster's status. */
 final class Depositions {
     private final Map<Integer, Integer> counts = new TreeMap<>();
     private long view;
@@ -18,8 +18,9 @@ final class Depositions {
     }
 
     /**
-     * Leaders follow each other in the order of their ids, so the regencies between two sightings count too. A sighting
-     * that is older than an earlier one, as when the replicas that are ahead did not answer, is ignored.
+     * Records one poll. Leaders take turns in the order of their ids, so the regencies that passed between two polls
+     * can be counted too. A status that is older than an earlier one is ignored, which happens when the replicas that
+     * are ahead did not answer.
      */
     void onStatus(long seenView, long seenRegency, int seenLeader) {
         if (seenView > view) {
@@ -40,7 +41,7 @@ final class Depositions {
         return leader;
     }
 
-    /** By the replica's id. One that has not lost the lead is left out. */
+    /** Returns the counts by replica id. A replica that never lost the leadership is left out. */
     Map<Integer, Integer> counts() {
         return new TreeMap<>(counts);
     }

@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Four echo replicas with default settings on loopback, of which one may be faulty. */
+/**
+ * The cluster that attack trials run against: four replicas of the echo service, on loopback and with default settings.
+ * One of the four may be faulty, as {@link FaultyReplica} says.
+ */
 final class EchoCluster {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final int MOST_CORRECT_IDENTITIES = 4;
@@ -30,7 +33,9 @@ final class EchoCluster {
     private final Map<Integer, Process> replicas = new TreeMap<>();
     private int faultyIdentities;
 
-    /** Returns once the cluster has executed a command. The processes stay the caller's to close. */
+    /**
+     * Starts the cluster, and returns once it has executed a command. The caller must still close {@code processes}.
+     */
     EchoCluster(Processes processes, FaultyReplica faulty) throws IOException {
         this.processes = processes;
         this.faulty = faulty;
@@ -46,7 +51,7 @@ final class EchoCluster {
         awaitProgress();
     }
 
-    /** It gets this JVM's options, which are the launcher's but for the heap. */
+    /** Starts the censoring replica with this JVM's options, which are the launcher's except for the heap size. */
     private Process startCensor(int id) throws IOException {
         List<String> options =
                 new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
@@ -60,6 +65,7 @@ final class EchoCluster {
         return replicas;
     }
 
+    /** Whether no replica's process has exited. */
     boolean isWhole() {
         return replicas.values().stream().allMatch(Process::isAlive);
     }
@@ -82,7 +88,10 @@ final class EchoCluster {
         return new EchoCallers(clients, callers, commandBytes, RESULT_BYTES);
     }
 
-    /** A name that no earlier trial has used, so that none inherits another's debts. */
+    /**
+     * Returns an identity that no earlier trial has used, so that no trial starts with an attacker that is already
+     * throttled.
+     */
     String newFaultyName() {
         return "faulty-" + faultyIdentities++;
     }
@@ -99,7 +108,7 @@ final class EchoCluster {
         return processes.root().resolve(name);
     }
 
-    /** Ends the identities' sessions too, and so frees whatever results they have left unacknowledged. */
+    /** Revokes these identities. That also ends their sessions, and frees the results that they left unacknowledged. */
     void revoke(List<String> names) {
         try (Administrator administrator = administer()) {
             names.forEach(administrator::revokeClient);

@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The faulty processes of one trial: the attacker, and the cluster's censor if it has one. */
+/**
+ * Controls the faulty processes of one trial through their standard input: the {@link Attacker}, and the cluster's
+ * censoring replica if it has one.
+ */
 final class FaultyParties {
     private static final long PATIENCE_MILLIS = 60_000;
 
@@ -30,7 +33,7 @@ final class FaultyParties {
     private final Process attacker;
     private final @Nullable Process censor;
 
-    /** Returns once they are ready to misbehave. */
+    /** Starts the attacker, and returns once it is ready to misbehave. */
     FaultyParties(EchoCluster cluster, Case trial, int leader) throws IOException, InterruptedException {
         this.cluster = cluster;
         this.trial = trial;
@@ -88,12 +91,15 @@ final class FaultyParties {
         tell(attacker, String.valueOf(id));
     }
 
-    /** The attacker's processor time so far. A censor's is left out, since it is mostly that of any replica. */
+    /**
+     * Returns the attacker's processor time so far. That of a censoring replica is left out, because it is mostly the
+     * work of any replica.
+     */
     double cpuSeconds() {
         return attacker.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1000.0;
     }
 
-    /** Ends the misbehaviour, and returns the attacker's own account of it. */
+    /** Ends the misbehaviour, and returns the attacker's own summary of what it did. */
     String stop() throws IOException, InterruptedException {
         tellCensor(Censorship.NONE);
         attacker.getOutputStream().close();
@@ -103,7 +109,7 @@ final class FaultyParties {
         return Processes.lastLine(log);
     }
 
-    /** Leaves nothing of the faulty clients in the cluster's state. */
+    /** Revokes the faulty clients, so that the next trial finds none of their sessions or results. */
     void revoke() {
         cluster.revoke(names);
     }

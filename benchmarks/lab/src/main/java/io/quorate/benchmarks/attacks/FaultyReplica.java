@@ -1,6 +1,9 @@
 package io.quorate.benchmarks.attacks;
 
-/** Which of a cluster's four replicas is faulty. Cases that agree on this share a cluster, and so its warm-up. */
+/**
+ * Which of a cluster's four replicas is faulty, if any. Cases with the same value run on one cluster, so that it is
+ * warmed up only once.
+ */
 enum FaultyReplica {
     NONE(-1),
     /** The attacker holds this replica's credentials. It dials its peers, and accepts no connections. */

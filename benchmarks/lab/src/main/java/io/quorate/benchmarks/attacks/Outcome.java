@@ -7,7 +7,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one trial measured.
+ * The measurements of one attack trial, and the targets that they must meet. The components' names are fields of the
+ * JSON report.
  *
  * @param rates the correct callers' throughput
  * @param depositions how often each replica lost the lead, by its id
@@ -31,15 +32,16 @@ record Outcome(
     static final double MOST_CENSOR_SECONDS = 5;
 
     /**
-     * Calls a second.
+     * The correct clients' calls a second, before, during and after the misbehaviour.
      *
-     * @param during in the measured part of the misbehaviour
-     * @param perSecond in each second from its start
+     * @param during the rate in the measured part of the misbehaviour
+     * @param perSecond the calls in each second from the start of the misbehaviour
      */
     record Rates(double before, double during, double after, List<Long> perSecond) {
         /**
-         * The better of the two undisturbed rates is the base. The first alone would flatter while the JVMs are still
-         * getting faster, and the second alone while the cluster is still recovering.
+         * Returns the share of their throughput that the clients kept, against the higher of the two undisturbed rates.
+         * The rate before is too low while the JVMs are still getting faster, and the rate after is too low while the
+         * cluster is still recovering.
          */
         double kept() {
             return during == 0 ? 0 : during / Math.max(before, after);
@@ -47,10 +49,11 @@ record Outcome(
     }
 
     /**
-     * The attacker's use of the processors, which on one machine the others lack.
+     * The processor time that the attacker used. All processes share one machine, so the replicas and clients lacked
+     * that time.
      *
-     * @param cpuSeconds in all of the misbehaviour
-     * @param cores in its measured part
+     * @param cpuSeconds the time used during all of the misbehaviour
+     * @param cores the average number of cores used during its measured part
      */
     record Effort(double cpuSeconds, double cores, String account) {}
 
@@ -80,7 +83,7 @@ record Outcome(
         return misses;
     }
 
-    /** One line for a person. */
+    /** Returns a one-line summary for the progress output. */
     String summary() {
         String censor =
                 censorSeconds == null ? "; censor not replaced" : "; censor replaced in " + censorSeconds + " s";

@@ -4,9 +4,12 @@ import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
 
 import picocli.CommandLine.Option;
 
-/** How long each part of a run lasts. */
+/** The command-line options that say how long each phase of an attack trial lasts. */
 final class Schedule {
-    /** On two cores the replicas' compilers work this long. Until then a later rate is higher whatever happens. */
+    /**
+     * On two cores the replicas' JIT compilers need about this long. Until they finish, throughput rises whatever the
+     * attacker does.
+     */
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load on each cluster before its first case.")
     int warmupSeconds = 100;
 
@@ -19,7 +22,7 @@ final class Schedule {
     @Option(names = "--from", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: from.")
     int fromSeconds = 10;
 
-    /** An identity that is held back acts in bursts some 20 s apart. A shorter stretch may hold one or none. */
+    /** A throttled identity acts in bursts about 20 s apart, so a shorter measurement may or may not contain one. */
     @Option(names = "--until", paramLabel = "SECONDS", description = "The measured part of the misbehaviour: until.")
     int untilSeconds = 40;
 

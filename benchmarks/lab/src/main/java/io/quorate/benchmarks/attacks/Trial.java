@@ -13,12 +13,15 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Measures one case with one number of callers: before the misbehaviour, during it, and after it. */
+/**
+ * Runs one {@link Case} with one number of correct callers. It measures their throughput before, during and after the
+ * misbehaviour, and follows the leader changes.
+ */
 final class Trial {
     private static final long POLL_MILLIS = 200;
     private static final Duration STATUS_TIMEOUT = Duration.ofMillis(500);
 
-    /** Left unmeasured before each base rate, for new connections to settle or the last queues to drain. */
+    /** The unmeasured time before each undisturbed rate, in which new connections settle or the last queues drain. */
     private static final long SETTLING_MILLIS = 700;
 
     private final EchoCluster cluster;
@@ -61,7 +64,7 @@ final class Trial {
     }
 
     private Outcome measure(EchoCallers load, int callers, Client victim) throws IOException, InterruptedException {
-        // A censor goes by the session, which it has to have seen.
+        // The censor recognises its victim's forwarded bundles by their session, so it must see that session first.
         victim.invoke(new byte[0]);
         double before = baseRate(load.timeline());
         if (cluster.faulty == FaultyReplica.LEADER && depositions.leader() != cluster.faulty.id) {
@@ -116,7 +119,10 @@ final class Trial {
                 .orElseThrow();
     }
 
-    /** Follows the changes of leader. The base rates are measured under the same polling as the rest. */
+    /**
+     * Polls the status until the given time, to follow leader changes. The undisturbed rates are measured under the
+     * same polling, so that its cost cancels out.
+     */
     private void watchUntil(long endMillis, boolean misbehaving) throws IOException, InterruptedException {
         while (Clock.millis() < endMillis) {
             int leader = depositions.leader();

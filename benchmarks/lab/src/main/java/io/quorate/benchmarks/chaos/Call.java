@@ -5,10 +5,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call on one key, as its caller saw it. Values are numbers, and null stands for a missing key.
+ * One call on one key in the recorded history, as its caller saw it. Values are numbers, and null stands for a missing
+ * key.
  *
- * @param endNanos {@link #NEVER} for a write whose outcome is unknown, which may take effect at any later time or not
- *     at all
+ * @param endNanos {@link #NEVER} for a write whose outcome is unknown, which may take effect at any later time or
+ *     not at all
  * @param result what a get read, an add's sum, or 1 if a delete found the key and 0 if it did not
  */
 record Call(
@@ -31,7 +32,10 @@ record Call(
         return endNanos == NEVER;
     }
 
-    /** Whether it could have ended as it did, had it met this value. */
+    /**
+     * Whether the call's result is what it would get if the key had this value. A call whose outcome is unknown fits
+     * any value.
+     */
     boolean fits(@Nullable Long value) {
         return isUnknown() || Objects.equals(result, resultOn(value));
     }

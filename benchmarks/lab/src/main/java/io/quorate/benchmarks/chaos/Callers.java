@@ -23,14 +23,19 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A light, paced load of put, get, add and delete, which records all that it sees. */
+/**
+ * The clients of a chaos run. Six threads make a light load of puts, gets, adds and deletes on the key-value store, and
+ * record every call in the {@link History}.
+ */
 final class Callers implements AutoCloseable {
     static final int CLIENTS = 3;
     static final Duration TIMEOUT = Duration.ofSeconds(4);
 
     private static final int CALLERS = 2 * CLIENTS;
 
-    /** Calls start on a common beat, so that they overlap although they are few. */
+    /**
+     * All threads start their calls at multiples of this interval, so that the calls overlap although there are few.
+     */
     private static final long BEAT_NANOS = 50_000_000;
 
     private static final long JITTER_NANOS = 10_000_000;
@@ -47,7 +52,7 @@ final class Callers implements AutoCloseable {
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private volatile boolean stopping;
 
-    /** Takes the clients over. */
+    /** Starts the threads. The clients are closed with this object. */
     Callers(List<Client> clients, History history, SplittableRandom random) {
         this.clients = clients;
         this.history = history;
@@ -61,12 +66,12 @@ final class Callers implements AutoCloseable {
         threads.forEach(Thread::start);
     }
 
-    /** The time as the history counts it. */
+    /** Returns the time since the load began, which is the history's clock. */
     long nanos() {
         return System.nanoTime() - originNanos;
     }
 
-    /** The callers that have not both written and read with calls begun after this moment. */
+    /** Returns the callers that have not yet completed both a write and a read that began after this time. */
     List<Integer> stuckSince(long nanos) {
         return IntStream.range(0, CALLERS)
                 .filter(caller -> wroteNanos.get(caller) <= nanos || readNanos.get(caller) <= nanos)
@@ -74,7 +79,7 @@ final class Callers implements AutoCloseable {
                 .toList();
     }
 
-    /** The reads that failed, and the writes that the client said had certainly not run. */
+    /** Returns the number of failed calls that had no effect: reads, and writes that certainly did not run. */
     long withoutEffect() {
         return withoutEffect.get();
     }
@@ -103,7 +108,10 @@ final class Callers implements AutoCloseable {
         }
     }
 
-    /** Calls that this cuts short enter the history as unknown, so it can be checked after any failure. */
+    /**
+     * Stops the threads and closes the clients. A write that is cut short enters the history with an unknown outcome,
+     * so the history can be checked after any failure.
+     */
     @Override
     public void close() {
         stopping = true;
@@ -119,7 +127,8 @@ final class Callers implements AutoCloseable {
                 boolean looksBack = kind == GET && random.nextInt(8) == 0;
                 int key =
                         looksBack ? random.nextInt(history.keys()) : history.keyAt(random.nextInt(History.KEYS_IN_USE));
-                // No two puts are alike, and sums stay far from other puts' values, so that a result names its causes.
+                // Every put has its own value, and sums stay far from the values of other puts. So a result shows which
+                // writes produced it.
                 long argument = kind == PUT ? puts.incrementAndGet() * 1_000_000_000 : random.nextLong(1, 1_000_000);
                 var unused = call(caller, key, kind, argument);
             }

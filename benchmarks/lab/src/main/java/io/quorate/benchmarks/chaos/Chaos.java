@@ -19,7 +19,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** Runs one trial, and reports it. */
+/**
+ * The command behind {@code scripts/chaos}. It runs one {@link Trial}, checks that the recorded history is
+ * linearizable, and prints a report.
+ */
 @CommandLine.Command(
         name = "chaos",
         sortOptions = false,
@@ -71,8 +74,8 @@ public final class Chaos implements Callable<Integer> {
         int basePort = Processes.freeBasePort();
         try (Switchboard switchboard = new Switchboard(basePort);
                 Processes processes = new Processes(Path.of(System.getProperty("java.io.tmpdir")), kept)) {
-            // Caught inside, because after a signal the closing throws, and so the kills of the clean-up are no
-            // failure.
+            // Catch the failure inside the try-with-resources. After a signal, closing the resources throws, so the
+            // replicas that the clean-up killed are not reported as a failure of the cluster.
             try {
                 new Trial(processes, switchboard, basePort, history, report).run(seed, length);
             } catch (Failure failure) {

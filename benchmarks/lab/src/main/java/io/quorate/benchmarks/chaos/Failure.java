@@ -1,6 +1,6 @@
 package io.quorate.benchmarks.chaos;
 
-/** The cluster broke a promise. */
+/** Thrown when the cluster breaks a guarantee during a chaos run, as opposed to a problem of the harness itself. */
 final class Failure extends RuntimeException {
     Failure(String explanation) {
         super(explanation);

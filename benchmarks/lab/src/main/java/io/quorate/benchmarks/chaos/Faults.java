@@ -14,7 +14,11 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Injects faults, in rounds of one to three that overlap. Every kind comes up once before any comes up again. */
+/**
+ * Injects the faults of a chaos run into real replica processes: kills, pauses, lost disks and network cuts. Faults
+ * come in rounds of one to three that overlap. The kinds are drawn from a shuffled list, so each occurs once before any
+ * occurs again.
+ */
 final class Faults {
     enum Kind {
         KILL_ONE,
@@ -56,7 +60,10 @@ final class Faults {
         return counts;
     }
 
-    /** Starts from a cluster in which every replica votes, so that one lost disk is within f. Ends by healing all. */
+    /**
+     * Injects one round of faults, and then ends them all. Every replica must be voting at the start, so that the one
+     * disk that a round may wipe is within f.
+     */
     void round(int leader) throws IOException, InterruptedException {
         boolean wiped = false;
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
@@ -71,7 +78,8 @@ final class Faults {
             wiped |= kind == Kind.WIPE;
             counts.merge(kind.word(), 1, Integer::sum);
             inject(kind, leader, random.nextInt(N));
-            // Some end within leader.timeout, and some outlast a call's deadline and a silent connection's.
+            // Some faults end within leader.timeout. Others outlast a call's deadline and the timeout of a silent
+            // connection.
             hold(random.nextBoolean() ? 2000 : 8000);
         }
         journal.accept("heal");
@@ -106,7 +114,7 @@ final class Faults {
             }
             case RANDOM_LINKS -> cut(link -> random.nextInt(3) == 0);
             case MOVING -> {
-                // In the order in which they lead, so that it chases the leader.
+                // Isolate the replicas in the order in which they lead, so that the cut follows the leader.
                 for (int step = 0; step < N; step++) {
                     separate(Set.of((leader + step) % N));
                     hold(4000);
@@ -129,7 +137,7 @@ final class Faults {
         replicas.pause(id);
     }
 
-    /** Clients still reach both sides. */
+    /** Partitions the replicas into this side and the rest. Clients still reach both sides. */
     private void separate(Set<Integer> side) {
         cut(link -> link.joinsReplicas() && side.contains(link.from()) != side.contains(link.to()));
     }

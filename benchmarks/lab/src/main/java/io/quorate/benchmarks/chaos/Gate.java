@@ -1,6 +1,9 @@
 package io.quorate.benchmarks.chaos;
 
-/** One direction between two parties. While it is shut, bytes wait, as they do when TCP's packets are lost. */
+/**
+ * Blocks or passes one direction of the traffic between two parties. While it is shut the bytes wait and are not
+ * dropped, which is how lost packets look to a user of TCP.
+ */
 final class Gate {
     private boolean shut;
 

@@ -12,9 +12,10 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The calls on each key, and the few keys that are in use. A write of unknown outcome stays open for ever, and doubles
- * the checker's work, so a key that has collected several is written no more and a fresh one takes its place.
- * For any thread.
+ * The recorded calls of a chaos run, by key. It also picks the few keys that are being written. Thread-safe.
+ *
+ * <p>A write whose outcome is unknown stays open for ever, and doubles the work of the linearizability checker. So a
+ * key that has collected four such writes is no longer written, and a fresh key takes its place.
  */
 final class History {
     static final int KEYS_IN_USE = 4;
@@ -37,7 +38,7 @@ final class History {
         return inUse[place];
     }
 
-    /** Keys are numbered from 0. */
+    /** Returns how many keys have been used. They are numbered from 0. */
     synchronized int keys() {
         return byKey.size();
     }
@@ -56,7 +57,10 @@ final class History {
         return byKey.stream().flatMap(List::stream).filter(which).count();
     }
 
-    /** A history is linearizable if that of each key is. */
+    /**
+     * Explains why the history is not linearizable, if it is not. Each key is checked alone, since a history is
+     * linearizable exactly when that of each key is.
+     */
     synchronized Optional<String> violation() {
         return IntStream.range(0, keys())
                 .mapToObj(key -> Linearizability.violation(byKey.get(key))

@@ -25,7 +25,7 @@ final class Linearizability {
     private static final int MOST_STATES = 1_000_000;
     private static final int SHOWN = 12;
 
-    /** A value, and a bit for the slot of each open call that has already taken effect. */
+    /** One possible state: the key's value, and a bit for the slot of each open call that has already taken effect. */
     private record State(@Nullable Long value, long placed) {}
 
     private record Event(long nanos, boolean ends, int call) {}
@@ -71,7 +71,10 @@ final class Linearizability {
         return Optional.empty();
     }
 
-    /** Calls that only touch in time count as overlapping. */
+    /**
+     * Returns the starts and ends of all calls in time order. At equal times starts come first, so such calls count as
+     * overlapping.
+     */
     private List<Event> events() {
         List<Event> events = new ArrayList<>();
         for (int i = 0; i < calls.size(); i++) {

@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 
-/** Carries the connections that one party dials to another, through a gate in each direction. */
+/**
+ * A TCP proxy for the connections that one party opens to another. Each direction passes a {@link Gate}, so that it can
+ * be cut on its own.
+ */
 final class Proxy implements AutoCloseable {
     private static final int BUFFER_BYTES = 16 << 10;
 

@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The replica processes, which are this one's children, so that an exit that nobody asked for is seen with its code. */
+/**
+ * Kills, pauses, wipes and restarts the replica processes of a chaos run. They are children of this process, so a
+ * replica that exits by itself is noticed, with its exit code.
+ */
 final class Replicas {
 
     private final Processes processes;
@@ -70,7 +73,10 @@ final class Replicas {
         }
     }
 
-    /** Not through the launcher, which would stop to build if a source changed during a long run. */
+    /**
+     * Starts a replica without the launcher script, which would stop to rebuild if a source file changed during a long
+     * run.
+     */
     private Process start(int id) throws IOException {
         List<String> options = List.of(
                 "-XX:TieredStopAtLevel=1",

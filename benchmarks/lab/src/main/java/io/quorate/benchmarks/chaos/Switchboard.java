@@ -11,13 +11,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A proxy from each party to each replica. TLS hides who is calling, so the address that was dialled tells: replicas
- * are advertised as {@code localhost}, and each has a hosts file that gives that name a loopback address of its own.
+ * Puts a {@link Proxy} between each party and each replica, so that any direction of any link can be cut.
+ *
+ * <p>TLS hides who is calling, so a proxy identifies the caller by the address that it dialled. The replicas are
+ * advertised as {@code localhost}, and each replica has a hosts file that maps this name to a loopback address of its
+ * own.
  */
 final class Switchboard implements AutoCloseable {
     static final String ADVERTISED_HOST = "localhost";
 
-    /** All the clients are one party, which follows the replicas. */
+    /** The party number that all clients share. It comes after the replicas' ids. */
     static final int CLIENTS = Processes.IDS.size();
 
     /** A direction between two parties. */
@@ -82,7 +85,10 @@ final class Switchboard implements AutoCloseable {
         proxies.values().forEach(Proxy::sever);
     }
 
-    /** Unless this holds, some parties have found another way to each other, and partitions would test nothing. */
+    /**
+     * Whether every pair of parties has used a proxy. If not, some have found a way around the proxies, and partitions
+     * would test nothing.
+     */
     boolean carriesEveryPair() {
         return Link.ALL.stream()
                 .allMatch(link -> Stream.of(link, link.reversed())

@@ -21,7 +21,10 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** One cluster under load, through rounds of faults and healing, and the checks on it. */
+/**
+ * One chaos run. It keeps a cluster under load through rounds of faults, and requires after each round that every
+ * caller is served and every replica catches up. At the end it audits the replicas' states.
+ */
 final class Trial {
     private static final String CHECKPOINT_PERIOD = "200";
     private static final long PATIENCE_SECONDS = 60;
@@ -34,7 +37,10 @@ final class Trial {
     private final History history;
     private final Map<String, Object> report;
 
-    /** The report gains figures as they become known, so that a failure leaves some too. */
+    /**
+     * Creates the cluster. Figures are added to {@code report} as they become known, so a run that fails still reports
+     * some.
+     */
     Trial(Processes processes, Switchboard switchboard, int basePort, History history, Map<String, Object> report)
             throws IOException {
         this.processes = processes;
@@ -46,7 +52,7 @@ final class Trial {
         replicas = new Replicas(processes, switchboard);
     }
 
-    /** Leaves the history for its caller to check. */
+    /** Runs rounds of faults for this long. The caller must check the history afterwards. */
     void run(long seed, Duration duration) throws IOException, InterruptedException {
         replicas.revive();
         List<Client> clients = IntStream.range(0, Callers.CLIENTS)

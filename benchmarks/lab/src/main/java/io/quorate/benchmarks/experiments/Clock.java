@@ -2,7 +2,10 @@ package io.quorate.benchmarks.experiments;
 
 import java.util.Locale;
 
-/** Time that never steps, counted as the timestamps in the replicas' logs are. */
+/**
+ * The clock of the experiments, and their progress output. It counts milliseconds since the epoch, so that its times
+ * can be compared with the timestamps in the replicas' logs, but it never jumps when the wall clock is set.
+ */
 public final class Clock {
     private static final long ORIGIN_MILLIS = System.currentTimeMillis();
     private static final long ORIGIN_NANOS = System.nanoTime();
@@ -17,7 +20,7 @@ public final class Clock {
         return (millis() - millis) / 1000.0;
     }
 
-    /** Reports progress. */
+    /** Prints a line of progress, with the elapsed time, to standard error. */
     public static void say(String text) {
         System.err.printf(Locale.ROOT, "%6.1f s  %s%n", secondsSince(ORIGIN_MILLIS), text);
     }

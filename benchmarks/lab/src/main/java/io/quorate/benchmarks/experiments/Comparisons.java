@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Two clusters that differ in one thing, loaded in turns so that a drift of the machine falls on both. */
+/**
+ * The experiments {@code overlap} and {@code log-modes}. Each runs two clusters that differ in one respect, and loads
+ * them in alternating turns, so that a change in the machine's speed affects both alike.
+ */
 final class Comparisons {
     /** One cluster's rounds, and their medians. */
     record Side(double opsPerSecond, double p50Micros, List<Long> rounds) {
@@ -35,13 +38,20 @@ final class Comparisons {
 
     private static final int WARMING_BYTES = 8;
 
-    /** Few, since it is the code of each instance that has to be compiled. */
+    /**
+     * The warm-up uses few callers, so that batches are small and the code that runs once for each instance gets
+     * compiled.
+     */
     private static final int WARMING_CALLERS = 3;
 
     private static final Duration RAMP = Duration.ofMillis(500);
 
     private Comparisons() {}
 
+    /**
+     * Measures the gain from executing a batch while its log record is being synced, with a disk and a service that
+     * each take 5 ms.
+     */
     static void overlap(Options options, Map<String, Object> results) throws IOException, InterruptedException {
         try (Processes overlapped = options.processes("overlapped");
                 Processes serial = options.processes("serial");
@@ -54,6 +64,7 @@ final class Comparisons {
         }
     }
 
+    /** Compares a synced log with one that is kept in memory. */
     static void logModes(Options options, Map<String, Object> results) throws IOException, InterruptedException {
         try (Processes synced = options.processes("sync");
                 Processes memory = options.processes("memory");
@@ -71,7 +82,10 @@ final class Comparisons {
         return cluster.connect();
     }
 
-    /** A replica takes the first storage provider that it finds, and the boot class path is searched first. */
+    /**
+     * Starts a cluster with the slow disk and the slow service. The slow storage is registered on the boot class path,
+     * because that is searched first and a replica takes the first provider that it finds.
+     */
     private static Client startSlow(Processes cluster, boolean serial) throws IOException, InterruptedException {
         Path boot = cluster.root().resolve("boot");
         Path services = Files.createDirectories(boot.resolve("META-INF/services"));

@@ -3,7 +3,10 @@ package io.quorate.benchmarks.experiments;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The 5 ms that a replica's slow disk and slow service each take. In a serial replica they exclude each other. */
+/**
+ * Stretches the work of {@link SlowStorage} and {@link SlowService} to 5 ms. If the replica is marked as serial, the
+ * two delays exclude each other, which imitates a replica that cannot execute while it syncs.
+ */
 final class Delay {
     static final String SERIAL_PROPERTY = "quorate.experiment.serial";
     static final boolean SERIAL = Boolean.getBoolean(SERIAL_PROPERTY);
@@ -11,7 +14,10 @@ final class Delay {
     private static final long NANOS = 5_000_000;
     private static final ReentrantLock TURN = new ReentrantLock(true);
 
-    /** Off while warming up: at a hundred batches a second, the compiler would take minutes. */
+    /**
+     * Whether the delays apply. They are off during the warm-up, because at a hundred batches a second the JIT compiler
+     * would need minutes.
+     */
     static volatile boolean active;
 
     interface Work<E extends Exception> {
@@ -20,7 +26,7 @@ final class Delay {
 
     private Delay() {}
 
-    /** Does the work, and waits for whatever it leaves of the 5 ms. */
+    /** Does the work, and then waits until 5 ms have passed since it began. */
     static <E extends Exception> void stretch(Work<E> work) throws E {
         if (!SERIAL) {
             pad(work);

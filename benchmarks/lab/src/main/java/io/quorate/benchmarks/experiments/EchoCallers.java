@@ -9,9 +9,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Well-behaved clients, each of which keeps a fixed number of echo commands in flight. */
+/**
+ * Correct clients that keep a fixed number of echo commands in flight, and record when each completes. They are the
+ * load whose throughput is measured while another party misbehaves.
+ */
 public final class EchoCallers implements AutoCloseable {
-    /** A call can fail at once, and its caller must not then spin. */
+    /** Delays the next call after a failure. A call can fail at once, and its caller would otherwise spin. */
     private static final Executor AFTER_FAILURE = CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
 
     private final Timeline timeline = new Timeline(Clock.millis());
@@ -22,7 +25,7 @@ public final class EchoCallers implements AutoCloseable {
     private final int resultBytes;
     private volatile boolean stopping;
 
-    /** Takes the clients over, and shares the calls in flight among them. */
+    /** Starts the calls, which are shared among the clients. The clients are closed with this object. */
     public EchoCallers(List<Client> clients, int inFlight, int requestBytes, int resultBytes) {
         this.clients = clients;
         this.command = EchoService.request(requestBytes, resultBytes);
@@ -41,7 +44,7 @@ public final class EchoCallers implements AutoCloseable {
         return failures.get();
     }
 
-    /** Empty if no call has failed. */
+    /** Describes the first failure, or returns an empty string if no call has failed. */
     public String firstFailure() {
         return String.valueOf(firstFailure.get());
     }

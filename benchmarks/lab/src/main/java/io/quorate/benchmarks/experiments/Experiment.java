@@ -12,7 +12,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs one experiment, and prints its results as JSON. */
+/**
+ * The command behind {@code scripts/experiment}. It runs one named experiment on real replica processes, and prints its
+ * results as JSON.
+ */
 @CommandLine.Command(
         name = "experiment",
         showDefaultValues = true,
@@ -47,7 +50,7 @@ public final class Experiment implements Callable<Integer> {
                 .execute(arguments));
     }
 
-    /** Whatever was measured before a failure is printed too. */
+    /** Runs the experiment. If it fails, the measurements so far are still printed. */
     @Override
     public Integer call() throws IOException, InterruptedException {
         options.validate();

@@ -2,7 +2,7 @@ package io.quorate.benchmarks.experiments;
 
 import java.util.Collection;
 
-/** The arithmetic of options and reports. */
+/** The medians and ratios that the benchmarks report. */
 public final class Figures {
     private Figures() {}
 
@@ -15,7 +15,7 @@ public final class Figures {
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
-    /** To three decimals. */
+    /** Returns {@code part / whole}, rounded to three decimals. */
     public static double ratio(double part, double whole) {
         if (whole == 0) {
             throw new IllegalStateException("The figure to compare with is 0; measure for longer, or a larger state.");

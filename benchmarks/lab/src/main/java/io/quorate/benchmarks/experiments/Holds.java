@@ -7,7 +7,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The file to which each holder of a lock appends a line as it begins and as it ends: that word, its token and its process. */
+/**
+ * The file in which the lock experiment records who held the lock. Each holder appends a line when it begins and
+ * another when it ends, with the word "begin" or "end", its fencing token and its process id.
+ */
 final class Holds {
     private Holds() {}
 
@@ -16,7 +19,10 @@ final class Holds {
                 file, word + " " + token + " " + ProcessHandle.current().pid() + "\n", StandardOpenOption.APPEND);
     }
 
-    /** The process of each hold that has ended. It throws if two overlap, or a token is not above the one before. */
+    /**
+     * Returns the process id of each finished hold. It throws if two holds overlap, or if a token is not higher than
+     * the one before.
+     */
     static List<Long> read(Path file) throws IOException {
         String text = Files.readString(file);
         List<String> lines =

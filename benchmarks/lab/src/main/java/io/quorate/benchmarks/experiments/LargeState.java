@@ -11,20 +11,26 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What a large state costs the clients. The store is filled once, and every part runs on that cluster. */
+/**
+ * The experiments {@code checkpoints}, {@code recovery} and {@code durability}, which measure how checkpoints and state
+ * transfers of a large key-value store affect its clients. Filling the store is slow, so all parts run on one cluster.
+ */
 final class LargeState {
     private static final String UNIT = "4 KiB writes a second";
 
     enum Part {
-        /** Checkpoints all at once, beside the staggered ones that are always measured. */
+        /** Measures checkpoints that all replicas take at once, besides the staggered ones that are always measured. */
         CHECKPOINTS,
-        /** A recovery with the default settings. */
+        /** Measures the recovery of a wiped replica with the default settings. */
         TRANSFER,
-        /** After that, one from a single sender and one in a capped heap. */
+        /** Also measures a recovery from a single sender, and one with a capped heap. */
         RECOVERY
     }
 
-    /** Medians of the replicas' own timings. Checkpoints and the transfer are under load, and restores all at once. */
+    /**
+     * Medians of the timings in the replicas' logs. Checkpoints and the transfer are timed under load, and restores
+     * while all replicas restart at once.
+     */
     record Costs(
             int stateMb, int periodPercent, double checkpointMillis, double restoreMillis, double transferMillis) {}
 
@@ -96,7 +102,10 @@ final class LargeState {
         }
     }
 
-    /** Leaves every replica with a checkpoint of the full state, and if asked measures while they take them. */
+    /**
+     * Fills the store, and waits until every replica has a checkpoint of the full state. If asked, it measures the
+     * throughput during those checkpoints.
+     */
     private @Nullable Run fill(boolean measured) throws IOException, InterruptedException {
         Clock.say("Filling the store with " + stateMb + " MB");
         try (Client client = cluster.connect()) {
@@ -111,7 +120,9 @@ final class LargeState {
         }
     }
 
-    /** Returns the median time that restoring a checkpoint took. */
+    /**
+     * Restarts the cluster with staggered checkpoints, and returns the median time that restoring a checkpoint took.
+     */
     private double restartStaggered() throws IOException, InterruptedException {
         Clock.say("Restarting with staggered checkpoints");
         cluster.down();
@@ -165,7 +176,10 @@ final class LargeState {
                 .toList();
     }
 
-    /** Within 2%, since a period as long as the state ends just before the filling does. */
+    /**
+     * Whether a checkpoint holds the full state. It may be 2% short, because a checkpoint period as large as the state
+     * ends just before the filling does.
+     */
     static boolean isFull(long checkpointBytes, int stateMb) {
         return checkpointBytes >= stateMb * Writers.MB * 98 / 100;
     }

@@ -11,11 +11,15 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Threads that each append strings of 100 bytes to a list of their own, and purge it now and then. Every reply gives
- * the list's length, so a lost or repeated append shows at once.
+ * The load of the membership experiments, which uses the MapList example. Each thread appends strings of 100 bytes to a
+ * list of its own, and empties it now and then. Every reply gives the list's length, so a lost or repeated append shows
+ * at once.
  */
 final class ListWriters implements AutoCloseable {
-    /** The example's classes, which the script adds: nothing that is shipped depends on an example. */
+    /**
+     * The example's classes are loaded by name from a class path that the script adds, so that this module does not
+     * depend on the examples.
+     */
     static final String SERVICE = "io.quorate.examples.maplist.MapListService";
 
     private static final String CLIENT = "io.quorate.examples.maplist.MapList";

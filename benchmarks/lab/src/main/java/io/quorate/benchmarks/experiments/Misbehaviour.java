@@ -18,12 +18,17 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** What well-behaved clients keep of their throughput beside a leader that delays or a client that floods. */
+/**
+ * The experiment {@code misbehaviour}. It measures how much of their throughput correct clients keep while a leader
+ * delays its proposals or a client floods the cluster.
+ */
 final class Misbehaviour {
     /**
-     * @param perSecond each second from the start of the misbehaviour
-     * @param culpritCores what the faulty process itself used, which on one machine the others lack
-     * @param culprit its own account of what it did
+     * The measurements of one case.
+     *
+     * @param perSecond the calls in each second from the start of the misbehaviour
+     * @param culpritCores the cores that the faulty process used, which the others on this machine then lacked
+     * @param culprit the faulty process's own summary of what it did
      */
     record Outcome(
             double kept,

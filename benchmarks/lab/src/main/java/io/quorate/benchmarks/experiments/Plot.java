@@ -19,7 +19,10 @@ import org.knowm.xchart.XYChartBuilder;
 import org.knowm.xchart.style.Styler;
 import org.knowm.xchart.style.markers.SeriesMarkers;
 
-/** Throughput over time: one panel for each run, on the same scales, with bars above for what the replicas did. */
+/**
+ * Draws throughput over time as a PNG file. Each run gets a panel, all on the same scales, and bars above the curve
+ * show when each replica took a checkpoint or was recovering.
+ */
 final class Plot {
     /** A stretch of a run, in seconds from its start. Bars of one kind share a colour; each replica has a row. */
     record Bar(Kind kind, int replica, double fromSecond, double untilSecond) {}

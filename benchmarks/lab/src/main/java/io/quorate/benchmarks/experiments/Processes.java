@@ -26,7 +26,13 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Four replica processes on loopback, and any that join them, run by the launcher in a temporary directory. Only their logs outlive it. */
+/**
+ * A cluster of real replica processes on loopback, in a temporary directory. It starts with four replicas, runs
+ * {@code quorate} commands on them, and starts an experiment's other child processes.
+ *
+ * <p>Closing it, or stopping the JVM, kills every process and deletes the directory, so an interrupted experiment
+ * leaves nothing running. Only the replicas' logs are kept.
+ */
 public final class Processes implements AutoCloseable {
     public static final List<Integer> IDS = List.of(0, 1, 2, 3);
 
@@ -39,7 +45,11 @@ public final class Processes implements AutoCloseable {
     private final List<Process> children = new ArrayList<>();
     private boolean removed;
 
-    /** @param logs where the replicas' logs are copied at the end */
+    /**
+     * Makes the temporary directory inside {@code scratch}, and starts nothing.
+     *
+     * @param logs where the replicas' logs are copied at the end
+     */
     public Processes(Path scratch, Path logs) throws IOException {
         this.root = Files.createTempDirectory(scratch, "quorate-experiment-").toAbsolutePath();
         this.logs = logs;
@@ -60,7 +70,7 @@ public final class Processes implements AutoCloseable {
         quorate(javaOptions(), arguments);
     }
 
-    /** The replicas, at ports that leave each the nine after its own. */
+    /** Describes four replicas whose ports are ten apart, so that each has nine spare ports after its own. */
     public static Cluster.Builder describe(String host, int basePort) {
         Cluster.Builder builder = Cluster.builder();
         IDS.forEach(id -> builder.replica(id, host, port(basePort, id)));
@@ -71,7 +81,10 @@ public final class Processes implements AutoCloseable {
         return basePort + 10 * id;
     }
 
-    /** In place of {@link #init}, for a caller that needs further identities. */
+    /**
+     * Creates the cluster's directories, as {@link #init} does, and returns its keys for a caller that needs more
+     * identities.
+     */
     public Cluster create(Cluster.Builder description) {
         Cluster cluster = description.build();
         cluster.writeTo(root.resolve("cluster"));
@@ -96,7 +109,9 @@ public final class Processes implements AutoCloseable {
                 directory(id).toString());
     }
 
-    /** Starts a program of this class path as a child, with a replica's collector and heap. */
+    /**
+     * Starts a main class of this class path as a child process, with the garbage collector and heap size of a replica.
+     */
     Process java(Class<?> main, Path log, String... arguments) throws IOException {
         return java(List.of("-XX:+UseParallelGC", "-Xmx4g"), main.getName(), log, arguments);
     }
@@ -153,7 +168,7 @@ public final class Processes implements AutoCloseable {
         up(javaOptions(), IDS);
     }
 
-    /** Returns what it printed. */
+    /** Runs a {@code quorate} command on this cluster, and returns what it printed. */
     public String command(String... words) throws IOException, InterruptedException {
         return quorate(javaOptions(), List.of(words));
     }
@@ -162,7 +177,10 @@ public final class Processes implements AutoCloseable {
         quorate(javaOptions(), List.of("down"));
     }
 
-    /** A client patient enough to outlast any stall, so that a stall shows as a gap rather than as an error. */
+    /**
+     * Connects a client with a timeout of two minutes, so that a stall shows as a gap in the throughput and not as an
+     * error.
+     */
     public Client connect() {
         return Client.builder()
                 .directory(root.resolve("cluster/client"))
@@ -170,7 +188,7 @@ public final class Processes implements AutoCloseable {
                 .connect();
     }
 
-    /** Takes effect at the replica's next start. */
+    /** Changes a setting in a replica's file. It takes effect at the replica's next start. */
     public void set(int id, String key, String value) throws IOException {
         Path file = directory(id).resolve("quorate.properties");
         List<String> lines = new ArrayList<>(Files.readAllLines(file));
@@ -202,7 +220,7 @@ public final class Processes implements AutoCloseable {
         }
     }
 
-    /** The size of the objects that a full collection leaves. */
+    /** Returns the size of the objects that survive a full garbage collection in this replica. */
     public long liveHeapBytes(int id) throws IOException, InterruptedException {
         String jcmd = jdkProgram("jcmd");
         String pid = String.valueOf(process(id).orElseThrow().pid());
@@ -265,7 +283,10 @@ public final class Processes implements AutoCloseable {
         return root.resolve("cluster/replica-" + id);
     }
 
-    /** The number in a pid file counts only while its replica holds the file's lock. */
+    /**
+     * Finds a replica's process. The pid file counts only while it is locked, because the number in a stale file may
+     * belong to another process by now.
+     */
     private Optional<ProcessHandle> process(int id) throws IOException {
         Path file = directory(id).resolve("replica.pid");
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ);
@@ -280,13 +301,16 @@ public final class Processes implements AutoCloseable {
 
     void kill(int id) throws IOException {
         process(id).ifPresent(ProcessHandle::destroyForcibly);
-        // An orphan may stay a zombie for long, but its lock goes as it dies.
+        // Wait for the pid file's lock, which is released at death. The process itself may remain a zombie for long.
         while (isRunning(id)) {
             LockSupport.parkNanos(10_000_000);
         }
     }
 
-    /** Holds off the clean-up, which would miss a replica that is only being started. */
+    /**
+     * Runs the launcher, and returns what it printed. It is synchronized with the clean-up, which would otherwise miss
+     * a replica that is just being started.
+     */
     public synchronized String quorate(String javaOptions, List<String> arguments)
             throws IOException, InterruptedException {
         if (removed) {

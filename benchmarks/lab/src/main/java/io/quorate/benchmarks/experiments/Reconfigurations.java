@@ -13,7 +13,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Throughput while the members change, with one client that is started before it all. */
+/**
+ * The experiments {@code membership} and {@code turnover}. They measure throughput while replicas are added, killed and
+ * removed, through one client that is connected before the first change.
+ */
 final class Reconfigurations {
     private static final int THREADS = 30;
 
@@ -25,7 +28,10 @@ final class Reconfigurations {
 
     private Reconfigurations() {}
 
-    /** The four events of figure 2.8 in the TClouds report D2.2.4. */
+    /**
+     * Adds a replica, kills the leader, restarts it and removes a replica: the four events of figure 2.8 in the TClouds
+     * report D2.2.4.
+     */
     static void events(Options options, Map<String, Object> results) throws IOException, InterruptedException {
         run(
                 "membership",
@@ -41,7 +47,7 @@ final class Reconfigurations {
                         new Step("remove replica 3", cluster -> cluster.command("member", "remove", "3"))));
     }
 
-    /** From four members to seven and back, and then every one of them replaced. */
+    /** Grows the cluster from four members to seven, shrinks it again, and then replaces every member. */
     static void turnover(Options options, Map<String, Object> results) throws IOException, InterruptedException {
         List<Step> steps = new ArrayList<>();
         for (String id : List.of("4", "5", "6")) {

@@ -9,12 +9,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Wipes a follower under load, and watches it come back. */
+/**
+ * Wipes a follower's disk while the cluster is under load, and measures how long it takes to catch up and how much
+ * throughput the clients lose meanwhile.
+ */
 final class Recovery {
     /**
-     * @param seconds from the command that starts the replica until it votes and has caught up, or patience ran out
-     * @param transferMillis the part in which it found, fetched and checked a state, by its own log
-     * @param shareOfBaseline the throughput in those seconds, against that of four replicas taking their checkpoints
+     * The measurements of one recovery.
+     *
+     * @param seconds the time from the command that starts the replica until it votes and has caught up, or until
+     *     the wait timed out
+     * @param transferMillis the part of that time in which it found, fetched and checked a state, according to its
+     *     log
+     * @param shareOfBaseline the throughput during the recovery, as a share of that of four replicas that take
+     *     their checkpoints
      */
     record Result(
             int replica,
@@ -28,7 +36,10 @@ final class Recovery {
 
     record Timed(Result result, Plot.Panel panel) {}
 
-    /** The cap is the live heap of a restarted, idle replica that holds the state, and the allowance. */
+    /**
+     * The result of a recovery with a capped heap. The cap is the live heap of a restarted, idle replica that holds the
+     * state, plus 128 MB.
+     */
     record Capped(long idleLiveHeapBytes, long maxHeapBytes, boolean caughtUp, double seconds, long checkpointBytes) {}
 
     private static final long ALLOWANCE_BYTES = 128 * Writers.MB;
@@ -98,8 +109,9 @@ final class Recovery {
     }
 
     /**
-     * A cap proves a bound, which samples of the heap would not. It is a run of its own, with G1, which can fill the
-     * whole heap, because so tight a heap slows a replica. For that reason too, the load ends when the transfer does.
+     * Recovers a replica whose heap is capped, which proves a bound on the transfer's memory as samples of the heap
+     * could not. It uses G1, which can fill the whole heap. So tight a heap slows a replica down, so this run is
+     * separate from the timed ones, and the load stops when the transfer ends.
      */
     Capped capped(long idleHeapBytes) throws IOException, InterruptedException {
         long maxBytes = (idleHeapBytes + ALLOWANCE_BYTES) / HEAP_STEP_BYTES * HEAP_STEP_BYTES;
@@ -128,7 +140,10 @@ final class Recovery {
         return id;
     }
 
-    /** Under load nobody is ever level, so caught up means no more than one poll behind the slowest of the others. */
+    /**
+     * Whether the replica votes and has executed what the slowest of the others had at the previous poll. Under load
+     * the replicas are never exactly level.
+     */
     private boolean hasCaughtUp(int id) {
         List<ReplicaStatus> rows = client.status().replicas();
         boolean caughtUp = rows.get(id).state() == ReplicaStatus.State.VOTING

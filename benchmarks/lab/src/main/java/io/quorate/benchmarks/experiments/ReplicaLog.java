@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** What a replica's log says about the work that the experiments time. */
+/**
+ * The text of a replica's log file, from which the experiments read the timings of checkpoints, state transfers and
+ * restores. Its patterns must follow any change in the wording of those log lines.
+ */
 public record ReplicaLog(String text) {
     /** One replica's pause for one checkpoint. */
     public record Pause(int replica, long startMillis, long millis, long bytes) {}

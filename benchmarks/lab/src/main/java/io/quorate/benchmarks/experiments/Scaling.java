@@ -15,11 +15,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** How costs grow with the state, and whether they grow with a cluster's age. */
+/**
+ * The experiments {@code scaling} and {@code ages}. The first compares the times of a checkpoint, a restore and a
+ * transfer for two states that differ tenfold in size. The second checks whether restart time and disk use grow with
+ * the amount that a cluster has written.
+ */
 final class Scaling {
     /**
-     * @param restartSeconds from the command that starts all four replicas until a write has completed
-     * @param diskBytes of the replica that uses the most
+     * The measurements after a given amount has been written.
+     *
+     * @param restartSeconds the time from the command that starts all four replicas until a write has completed
+     * @param diskBytes the disk use of the replica that uses the most
      */
     record Age(long writtenMb, int checkpoints, double restartSeconds, long diskBytes) {}
 
@@ -47,7 +53,8 @@ final class Scaling {
             long writtenBytes = 0;
             for (int ageMb : options.agesMb) {
                 try (Client client = cluster.connect()) {
-                    // Whole passes over the store age it faster than single writes would.
+                    // Rewriting the whole store in large transactions reaches the amount faster than single writes
+                    // would.
                     for (; writtenBytes < ageMb * Writers.MB; writtenBytes += AGED_STATE_MB * Writers.MB) {
                         Writers.fill(client, AGED_STATE_MB);
                     }

@@ -9,7 +9,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Instant;
 
-/** The echo service, waiting 5 ms in each batch. Requests that are not empty warm it up, and switch all delays off. */
+/**
+ * The echo service, slowed down to take 5 ms for each batch. A request that is not empty belongs to the warm-up, and
+ * switches all delays off until the next empty one.
+ */
 public final class SlowService implements Service {
     private final EchoService echo = new EchoService();
     private Instant batchTime = Instant.MIN;
@@ -17,7 +20,8 @@ public final class SlowService implements Service {
     @Override
     public byte[] execute(Command command) {
         Delay.active = command.payload().length == 0;
-        // Commands of one batch share their time, and the slow disk keeps two batches from doing so.
+        // A new time means a new batch. Commands of one batch have the same time, and the slow disk keeps two batches
+        // from having it.
         if (!command.time().equals(batchTime)) {
             batchTime = command.time();
             Delay.stretch(() -> {});

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Eight processes contend for one lock of the key-value store, while one leader after another is killed. */
+/**
+ * The experiment {@code kv-lock}. Eight processes contend for one lock of the key-value store while one leader after
+ * another is killed. It fails if two processes ever hold the lock at once, or if one never gets it.
+ */
 final class StoreLock {
     private static final int CONTENDERS = 8;
     private static final int HOLDS_BETWEEN_STEPS = 10 * CONTENDERS;
@@ -67,7 +70,10 @@ final class StoreLock {
         throw new IllegalStateException("Not every contender got the lock. See contenders.log in " + options.out + ".");
     }
 
-    /** A contender, given a client's directory and the file of holds. It does not outlive the experiment. */
+    /**
+     * Runs one contending process, given a client's directory and the path of the {@link Holds} file. It exits when the
+     * experiment does.
+     */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Path file = Path.of(arguments[1]);
         ProcessHandle experiment = ProcessHandle.current().parent().orElseThrow();

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** One identity ruins a store, all replicas are killed and started, and a rewind must bring back every byte. */
+/**
+ * The experiment {@code kv-rewind}. One identity overwrites and deletes all keys of a store, and all replicas are
+ * killed and restarted. Rewinding that identity's changes must then restore every byte.
+ */
 final class StoreRewind {
     private static final int KEYS = 100_000;
     private static final int BATCH = 2000;
@@ -51,7 +54,10 @@ final class StoreRewind {
         }
     }
 
-    /** It overwrites every key and deletes them all, and then writes some again, with a few that never were. */
+    /**
+     * As the thief, overwrites every key, adds some new ones, deletes all the original keys, and then writes a tenth of
+     * them again.
+     */
     private static void ruin(Processes cluster) {
         try (Client client = Client.connect(cluster.root().resolve("cluster/clients/thief"))) {
             KeyValueClient store = new KeyValueClient(client.withTimeout(Duration.ofMinutes(2)));
@@ -84,7 +90,7 @@ final class StoreRewind {
         return ByteBuffer.allocate(Integer.BYTES).putInt(number).array();
     }
 
-    /** Any bytes, 8 to 200 of them. */
+    /** Returns 8 to 200 random bytes, which depend only on the arguments. */
     private static byte[] value(int number, int version) {
         SplittableRandom random = new SplittableRandom(3L * number + version);
         byte[] value = new byte[random.nextInt(8, 201)];

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** The key-value store with a million entries: its import, its heap, and its reads against those of a tenth the size. */
+/**
+ * The experiment {@code kv-size}. It measures the import time and heap use of a key-value store with a million entries,
+ * and compares its read latency with that of a store a tenth the size.
+ */
 final class StoreSize {
     private static final int SMALL = 100_000;
     private static final int LARGE = 1_000_000;
@@ -42,7 +45,7 @@ final class StoreSize {
         }
     }
 
-    /** Gives the seconds that the command took. */
+    /** Starts the cluster, imports the entries, and returns the seconds that the import took. */
     private static double fill(Processes cluster, int entries) throws IOException, InterruptedException {
         Path file = cluster.root().resolve("entries.csv");
         try (BufferedWriter out = Files.newBufferedWriter(file)) {
@@ -59,7 +62,7 @@ final class StoreSize {
         return Clock.secondsSince(startMillis);
     }
 
-    /** One caller reads from the two stores alternately, so that they share the machine's moods. */
+    /** Reads from the two stores alternately, so that a change in the machine's speed affects both alike. */
     private static void compareReads(KeyValueClient small, KeyValueClient large, Map<String, Object> results) {
         if (small.count(Range.all()) != SMALL || large.count(Range.all()) != LARGE) {
             throw new IllegalStateException("An import left out entries.");
@@ -101,7 +104,7 @@ final class StoreSize {
         return nanos;
     }
 
-    /** Twelve characters that differ for each number, in no order. */
+    /** Returns a key of twelve characters. Each number has its own, and their order is scrambled. */
     private static String key(int number) {
         return "key-" + HexFormat.of().toHexDigits(number * 0x9e3779b9);
     }

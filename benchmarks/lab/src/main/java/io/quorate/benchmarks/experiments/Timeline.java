@@ -5,9 +5,15 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** When writes completed, to the millisecond. For any thread. */
+/**
+ * Counts the calls that completed in each millisecond, so that the throughput and the longest stall of any period can
+ * be computed afterwards. Thread-safe.
+ */
 public final class Timeline {
-    /** What clients saw in a stretch of time. The seconds are its whole ones; the other figures cover all of it. */
+    /**
+     * The throughput in one period. The figures for single seconds cover only its whole seconds, and the others cover
+     * all of it.
+     */
     public record Series(
             long opsPerSecond,
             int secondsWithoutProgress,
@@ -36,7 +42,10 @@ public final class Timeline {
         counts[index]++;
     }
 
-    /** The silences at both ends count as gaps. A stretch of under a second has its mean as its lowest second. */
+    /**
+     * Summarises a period. The times before its first call and after its last count as gaps. If it is shorter than a
+     * second, its mean rate is also its lowest.
+     */
     public synchronized Series between(long fromMillis, long untilMillis) {
         List<Long> seconds = new ArrayList<>();
         long total = 0;

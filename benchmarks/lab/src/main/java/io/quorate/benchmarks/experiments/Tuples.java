@@ -27,7 +27,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** The tuple space's inserts against the key-value store's puts, and its matches in a small and a large space. */
+/**
+ * The experiment {@code tuples}. It compares the tuple space's inserts with the key-value store's puts, and the latency
+ * of a match in a small space with that in a large one.
+ */
 final class Tuples {
     private static final int INSERTS_PER_TURN = 40_000;
     private static final int WARMING_TURNS = 3;
@@ -49,7 +52,10 @@ final class Tuples {
         }
     }
 
-    /** Both sides add new entries, whose fields all differ, and take turns so that they share the machine's moods. */
+    /**
+     * Measures inserts of distinct new entries. The two services take turns, so that a change in the machine's speed
+     * affects both alike.
+     */
     private static void compareInserts(Options options, Client tuples, Map<String, Object> results)
             throws IOException, InterruptedException {
         try (Processes processes = options.processes("tuples-kv")) {
@@ -139,7 +145,7 @@ final class Tuples {
         return System.nanoTime() - startNanos;
     }
 
-    /** Eight characters that differ for each number, in no order. */
+    /** Returns a word of eight characters. Each number has its own, and their order is scrambled. */
     private static String word(int number) {
         return HexFormat.of().toHexDigits(number * 0x9e3779b9);
     }

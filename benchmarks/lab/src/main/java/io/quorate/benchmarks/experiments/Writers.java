@@ -14,7 +14,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Callers that each replace one random 4 KiB value after another, so that the state keeps its size. */
+/**
+ * The write load of the large-state experiments. Each thread keeps replacing the 4 KiB value of a random key, so that
+ * the state keeps its size.
+ */
 final class Writers implements AutoCloseable {
     static final int VALUE_BYTES = 4096;
     static final long MB = 1_000_000;
@@ -61,7 +64,10 @@ final class Writers implements AutoCloseable {
         return timeline;
     }
 
-    /** Returns false if patience runs out first. A write that fails ends the experiment. */
+    /**
+     * Waits under load until the condition holds, and returns false if the wait times out. It throws if a write has
+     * failed.
+     */
     boolean runUntil(Condition condition) throws IOException, InterruptedException {
         long endMillis = Clock.millis() + patience.toMillis();
         while (!condition.holds()) {
@@ -86,7 +92,7 @@ final class Writers implements AutoCloseable {
         requireNoFailure();
     }
 
-    /** Lets the writes in flight finish. Waiting for conditions remains possible. */
+    /** Stops the threads after their current writes. {@link #runUntil} can still be used afterwards. */
     void stop() {
         stopping = true;
         try {

@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Plays every faulty client of one case, and any faulty follower, in one process. It does its connecting and opens its
- * sessions first, so that what is measured afterwards is the misbehaviour alone.
+ * The process that plays all faulty clients of one attack case, and the faulty follower if there is one. It connects
+ * and opens its sessions before it reports that it is ready, so that the measurement covers only the misbehaviour. It
+ * refuses to run against a cluster that is not on loopback.
  */
 public final class Attacker {
     /** The line that it prints once it is prepared. */
@@ -53,7 +54,7 @@ public final class Attacker {
         Runtime.getRuntime().halt(0);
     }
 
-    /** Returns what starts the tactic. */
+    /** Makes the connections and sessions that a tactic needs, and returns the action that starts it. */
     private static Runnable prepare(Tactic tactic, Target target, List<Identity> identities) {
         if (tactic == Tactic.PARTIAL_FRAMES || tactic == Tactic.LARGE_COMMANDS) {
             CipherWarmUp.run();

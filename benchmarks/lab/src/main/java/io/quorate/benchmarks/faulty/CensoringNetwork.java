@@ -18,11 +18,13 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Keeps one identity's bundles from a leader, and can hide that from the followers' timers.
+ * Makes a leader ignore one identity's bundles. In the hidden mode it also tries to keep the followers from timing out,
+ * by making two of them believe that they are behind.
  *
- * <p>To hide, it lets only one follower decide each instance at once. The second gets no ACCEPT, and the third not even
- * the proposal. Both then see two replicas ahead of them: the first follower, and this one, which inflates its position.
- * The held messages are released between their ticks, and by the next tick they are behind in the next instance.
+ * <p>To do so it lets only the first follower decide each instance at once. The second gets no ACCEPT, and the third
+ * not even the proposal. Both then see two replicas ahead of them: the first follower, and this one, which inflates its
+ * position. The held messages are released between their ticks, and by the next tick they are behind in the next
+ * instance.
  */
 final class CensoringNetwork extends TamperingNetwork {
     private static final int DECIDING = 1;
@@ -82,7 +84,7 @@ final class CensoringNetwork extends TamperingNetwork {
         if (message instanceof Ballot ballot && ballot.subject().kind() == Subject.Kind.ACCEPT) {
             accepted = ballot.subject().instance();
         } else if (message instanceof Position position && position.regency() != regency) {
-            // It has been replaced, and a follower has nothing to censor.
+            // This replica has lost the leadership, and a follower cannot censor.
             regency = position.regency();
             turnTo(Censorship.NONE);
         }

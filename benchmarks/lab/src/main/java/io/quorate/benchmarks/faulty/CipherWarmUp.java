@@ -7,8 +7,9 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The JDK's TLS uses the processor's instructions for AES only once its cipher has been compiled, which takes thousands
- * of records. Until then a process that sends hundreds of megabytes takes a core from the replicas for seconds.
+ * Gets the JIT compiler to compile AES-GCM before an attack starts. The JDK uses the processor's AES instructions only
+ * in compiled code, and compiling takes thousands of records. Until then, an attacker that sends hundreds of megabytes
+ * would take a core from the replicas for seconds, and distort the measurement.
  */
 final class CipherWarmUp {
     private static final int RECORDS = 50_000;

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Valid bundles that cost the replicas much more than their sender. Each method opens the sessions that it needs, and
- * returns what starts the sending.
+ * The attacks that send valid bundles which cost the replicas much more than their sender. Each method opens the
+ * sessions that it needs, and returns the action that starts the sending.
  */
 final class CostlyBundles {
     private static final int LEADER_ONLY_SESSIONS = 60;
@@ -25,7 +25,10 @@ final class CostlyBundles {
 
     private CostlyBundles() {}
 
-    /** The bundles are too large to go inside a proposal, so the followers have to fetch each of them. */
+    /**
+     * Sends bundles to the leader alone. They are too large to go inside a proposal, so the followers have to fetch
+     * each of them.
+     */
     static Runnable toLeaderOnly(Target target, Identity identity) {
         List<ScriptedSession> sessions = sessionsWithLeader(target, identity, LEADER_ONLY_SESSIONS);
         List<Request> command = List.of(echo(3000, 0));
@@ -41,7 +44,10 @@ final class CostlyBundles {
         return () -> Cue.repeat("large-commands", 500, () -> call(session, command));
     }
 
-    /** The bundles are signed first and then leave together, so that they share a batch. Their results come to 600 MiB. */
+    /**
+     * Asks for 600 MiB of results at once. The bundles are signed first and then sent together, so that they share a
+     * batch.
+     */
     static Runnable largeResults(Target target, Identity identity) {
         List<ScriptedSession> sessions = sessionsWithLeader(target, identity, RESULT_SESSIONS);
         List<Request> commands = Collections.nCopies(4, echo(0, 15 * Limits.MIB));
@@ -53,7 +59,10 @@ final class CostlyBundles {
         });
     }
 
-    /** Results that are never acknowledged are part of every snapshot, however small the service's own state is. */
+    /**
+     * Asks for checkpoints or audits again and again. It first leaves 40 MB of results unacknowledged, because those
+     * are part of every snapshot, however small the service's state is.
+     */
     static Runnable snapshots(Target target, List<Identity> identities, Operation operation) {
         ScriptedSession holder = new ScriptedSession(target, identities.get(0), target::running);
         List<ScriptedSession> askers = identities.stream()

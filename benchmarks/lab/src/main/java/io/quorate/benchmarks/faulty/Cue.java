@@ -9,7 +9,10 @@ import java.io.OutputStream;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
-/** The experiment's signals, on standard input. */
+/**
+ * What every faulty process needs in order to be run by an experiment. It reads the experiment's signals from standard
+ * input, and runs background threads that halt the whole process if one of them fails.
+ */
 final class Cue {
     private Cue() {}
 
@@ -51,7 +54,10 @@ final class Cue {
         thread.start();
     }
 
-    /** A faulty party that has broken down would make the cluster look better than it is. */
+    /**
+     * Logs the failure and halts the process. A faulty party that silently stopped attacking would make the cluster
+     * look better than it is.
+     */
     static void fail(Throwable failure) {
         LoggerFactory.getLogger(Cue.class).error("This process stops", failure);
         Runtime.getRuntime().halt(1);

@@ -11,7 +11,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Holds each proposal back, with the votes that follow it and would give it away. All else leaves at once. */
+/**
+ * Holds back each of a leader's proposals for a fixed time. The leader's votes are held with it, because they would
+ * reveal that it exists. All other messages leave at once.
+ */
 final class DelayingNetwork extends TamperingNetwork {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final Deque<List<Runnable>> held = new ArrayDeque<>();

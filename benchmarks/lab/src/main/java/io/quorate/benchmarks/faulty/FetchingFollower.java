@@ -15,9 +15,11 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Takes a follower's place, and asks the others for what is costly to send. It never votes, so every quorum needs all
- * the others. It learns of instances from the votes of one correct follower, the witness, and aims at the rest, whose
- * answers it need not even decrypt.
+ * An attacker that takes a follower's place, and keeps asking the other replicas for data that is costly to send. It
+ * never votes, so every quorum needs all the others.
+ *
+ * <p>It learns the current instance from the votes of one correct follower, called the witness here, and sends its
+ * requests to the rest. It discards their answers without decrypting them, which keeps its own cost low.
  */
 final class FetchingFollower {
     private static final long POSITION_MILLIS = 250;
@@ -46,14 +48,19 @@ final class FetchingFollower {
         ordering.forEach(link -> Cue.repeat("position", POSITION_MILLIS, () -> link.send(position())));
     }
 
-    /** No question is the same as the one before it. */
+    /**
+     * Asks in turn for the newest batch and for one that does not exist, so that no request is a repeat of the one
+     * before.
+     */
     void alternateFetches() {
         repeat(ordering, () -> List.of(wholeBatch(), new FetchBatch(vote.instance(), Digest.ZERO, List.of())));
     }
 
     /**
-     * A position that has not moved makes a leader repeat its proposal. That is large only if it holds the bundles, so
-     * this follower also claims to lack a batch's bundles now and then. Asking the witness for none of them gives their names.
+     * Repeats its position, which makes the leader send its proposal again. A proposal is large only if it contains the
+     * bundles, so this follower also fetches a batch's bundles now and then, which makes the leader include the next
+     * ones. It learns their digests from the batch's header, which it gets by asking the witness for a bundle that does
+     * not exist.
      */
     void repeatPositions() {
         Cue.repeat("bundles", POSITION_MILLIS, () -> {
@@ -91,7 +98,10 @@ final class FetchingFollower {
         return new FetchBatch(newest.instance(), newest.digest(), List.of());
     }
 
-    /** An instance that the witness has accepted is about to be decided everywhere. */
+    /**
+     * Returns a plausible position. An instance that the witness has accepted is about to be decided everywhere, so it
+     * counts as decided.
+     */
     private PeerMessage.Position position() {
         Subject newest = vote;
         long decided = newest.kind() == Subject.Kind.ACCEPT ? newest.instance() : newest.instance() - 1;

@@ -2,15 +2,18 @@ package io.quorate.benchmarks.faulty;
 
 import java.util.Locale;
 
-/** The ways in which a client floods. Those that are raw bypass the client library and its limits. */
+/**
+ * The ways in which a client can flood a cluster in the experiment {@code misbehaviour}. The raw ones write frames
+ * directly, and so bypass the client library and its limits.
+ */
 public enum Flood {
     /** Empty commands, as many in flight as the library allows. */
     EMPTY,
-    /** Large commands, likewise. */
+    /** Large commands, as many in flight as the library allows. */
     LARGE,
     /** Valid bundles of one empty command each, in many sessions, as far ahead as the protocol allows. */
     RAW_BUNDLES,
-    /** The same with a large command each, in fewer sessions. */
+    /** As {@link #RAW_BUNDLES}, with a large command in each bundle and fewer sessions. */
     RAW_LARGE,
     /** As {@link #RAW_BUNDLES}, sending the unanswered ones again and again instead of waiting. */
     RAW_REPEATS,
@@ -18,7 +21,7 @@ public enum Flood {
     RAW_SIGNATURES,
     /** Requests for sessions, with a genuine certificate and a wrong signature. */
     RAW_OPENS,
-    /** Reads, of one question and of the most allowed in turn. */
+    /** Reads that hold, in turn, one query and as many as are allowed. */
     RAW_READS;
 
     /** Its name on the command line. */

@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 
-/** A client with an identity of its own, which floods an echo cluster. */
+/**
+ * The process that floods an echo cluster with one kind of {@link Flood}, under an identity of its own. It refuses to
+ * run against a cluster that is not on loopback.
+ */
 public final class Flooder {
     private Flooder() {}
 

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link RawLink} that is kept alive with heartbeats, and dialled again a second after it is lost. For any thread. */
+/**
+ * A {@link RawLink} that is kept alive with heartbeats, and is dialled again a second after it is lost. Thread-safe.
+ */
 final class LastingLink {
     private static final long REDIAL_MILLIS = 1000;
     private static final long BEAT_MILLIS = 2000;
@@ -59,7 +61,7 @@ final class LastingLink {
         }
     }
 
-    /** Takes effect after the next frame. */
+    /** Discards all input, without decrypting it, after the next frame. */
     void stopListening() {
         listener = null;
     }

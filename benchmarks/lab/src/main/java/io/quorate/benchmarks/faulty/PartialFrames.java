@@ -6,11 +6,14 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * One identity's connections to one replica, each of which sends nearly all of a large frame and then a byte now and
- * then, so that the replica must keep what has arrived.
+ * An attack on a replica's receive buffers. Each of one identity's connections sends nearly all of a large frame, and
+ * then one byte a second, so that the replica has to keep what has arrived.
  */
 final class PartialFrames {
-    /** Together 139 MiB. Two identities that hold so much leave no room for a frame of 3 MiB in a pool of 278 MiB. */
+    /**
+     * The sizes of one identity's frames, 139 MiB in all. Two identities that hold this much leave no room for a frame
+     * of 3 MiB in a pool of 278 MiB.
+     */
     private static final List<Integer> FRAMES_MIB = List.of(16, 16, 16, 16, 16, 16, 16, 16, 8, 2, 1);
 
     private static final int WITHHELD_BYTES = 4096;
@@ -29,7 +32,7 @@ final class PartialFrames {
         this.replica = replica;
     }
 
-    /** Aims at the leader and one follower, without which there is no quorum. */
+    /** Starts the attack on the leader and one follower, since the other two replicas are no quorum. */
     static void hold(Target target, List<Identity> identities) {
         for (int replica : List.of(target.leader(), target.followers().get(0))) {
             for (Identity identity : identities) {

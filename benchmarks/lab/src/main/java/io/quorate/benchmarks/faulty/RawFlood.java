@@ -14,7 +14,10 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
-/** Floods each replica from a thread of its own, and connects again whenever it is thrown out. */
+/**
+ * Carries out the raw kinds of {@link Flood}. It floods each replica from a thread of its own, and reconnects whenever
+ * the replica closes the connection.
+ */
 final class RawFlood {
     private static final int SESSIONS = 16;
     private static final int LARGE_SESSIONS = 2;
@@ -27,7 +30,9 @@ final class RawFlood {
     private final boolean waits;
     private final List<RawSession> sessions = new ArrayList<>();
 
-    /** Sent round and round. They are made beforehand, so that flooding costs the flooder little. */
+    /**
+     * The frames that are sent again and again. They are made beforehand, so that flooding costs the flooder little.
+     */
     private final List<byte[]> fixed = new ArrayList<>();
 
     private final LongAdder sentFrames = new LongAdder();

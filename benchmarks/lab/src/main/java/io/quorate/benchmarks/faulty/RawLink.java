@@ -27,7 +27,10 @@ import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** A connection to one replica, with no limit of its own: writing blocks only when the replica stops reading. */
+/**
+ * A blocking TLS connection to one replica on loopback, which writes whatever frames it is given. It has none of the
+ * client library's limits, so writing blocks only when the replica stops reading.
+ */
 final class RawLink implements AutoCloseable {
     static final String LOOPBACK = "127.0.0.1";
 
@@ -36,7 +39,10 @@ final class RawLink implements AutoCloseable {
     /** A longer frame is never a vote, a position or the digest of a result. */
     private static final int SMALL_BYTES = 8192;
 
-    /** Which connection this is. The hello names it by its place in this list. */
+    /**
+     * The kind of connection. The hello message carries the constant's ordinal, so the order must match the real
+     * transport's.
+     */
     enum Purpose {
         ORDERING,
         BULK,

@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A session that keeps a full window of bundles ready, each with one command. For any thread. */
+/**
+ * One session of a {@link RawFlood}. It keeps as many signed bundles ready as the protocol lets a session have
+ * unacknowledged, each with one command. Thread-safe.
+ */
 final class RawSession {
     private final Digest clusterId;
     private final Open open;
@@ -31,7 +34,11 @@ final class RawSession {
     private @Nullable SessionId id;
     private long executed;
 
-    /** @param forging whether its bundles are signed with another key than the one that it is opened with */
+    /**
+     * Prepares the OPEN, and sends nothing.
+     *
+     * @param forging whether the bundles are signed with a different key from the one that opens the session
+     */
     RawSession(Identity identity, byte[] command, boolean forging) {
         clusterId = identity.genesis().id();
         Signer announced = newKey();
@@ -40,7 +47,10 @@ final class RawSession {
         content = List.of(new Request(Operation.COMMAND, command));
     }
 
-    /** A request for a session whose signature is well formed, so that only the whole computation exposes it. */
+    /**
+     * Makes an OPEN whose signature is well formed but wrong, so that a replica must do a whole verification to reject
+     * it.
+     */
     static byte[] forgedOpen(Identity identity) {
         Signer genuine = identity.signer();
         Signer forger = new Signer() {
@@ -76,7 +86,10 @@ final class RawSession {
         return new TreeMap<>(window.tailMap(from, true));
     }
 
-    /** Believes the first replica to speak, which is the quickest way. */
+    /**
+     * Follows the session's progress. It believes the first replica that answers, so that it can send on as early as
+     * possible.
+     */
     synchronized void onMessage(Message message) {
         if (message instanceof ReplyMessage.Opened opened && opened.claim().equals(open.claim())) {
             id = opened.session();

@@ -25,8 +25,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A session whose owner decides each bundle, when it leaves and which replicas get it. It names no replica to send whole
- * results, so however large they are, only their digests come back. One thread at a time may use it.
+ * A client session over raw connections, whose owner decides what each bundle holds, when it is sent and which replicas
+ * get it. It asks no replica for whole results, so only their digests come back, however large they are. One thread at
+ * a time may use it.
  */
 final class ScriptedSession {
     private static final int NO_REPLIER = -1;
@@ -44,7 +45,7 @@ final class ScriptedSession {
     private volatile @Nullable SessionId id;
     private long next;
 
-    /** Returns once the session is open. The recipients are asked for anew at each send. */
+    /** Opens the session, and returns once that has succeeded. {@code recipients} is asked again at each send. */
     ScriptedSession(Target target, Identity identity, Supplier<List<Integer>> recipients) {
         this.target = target;
         this.identity = identity;
@@ -78,7 +79,10 @@ final class ScriptedSession {
         prepare(requests).run();
     }
 
-    /** Signs the next bundle, and returns what sends it. It acknowledges all before it, answered or not. */
+    /**
+     * Signs the next bundle, and returns the action that sends it. The bundle acknowledges all earlier ones, whether or
+     * not they were answered.
+     */
     Runnable prepare(List<Request> requests) {
         Requests bundle = Requests.of(clusterId, key, id(), next, next, false, requests);
         byte[] frame = RawLink.frame(new ClientMessage.Submit(bundle, NO_REPLIER, false));

@@ -7,7 +7,10 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import java.util.List;
 
-/** Stands between a replica and its transport, and passes everything on unless a subclass says otherwise. */
+/**
+ * Sits between a production replica and its transport, so that a subclass can drop, delay or change messages. By
+ * default it passes everything on.
+ */
 abstract class TamperingNetwork implements Network {
     private final Network network;
 

@@ -8,7 +8,10 @@ import io.quorate.membership.View;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
-/** The replicas that an {@link Attacker} works against, and the count of what it has done to them. For any thread. */
+/**
+ * The cluster that an {@link Attacker} works against: its running replicas and its current leader. It also counts what
+ * the attacker has sent, for the final summary. Thread-safe.
+ */
 final class Target {
     final LongAdder connections = new LongAdder();
     final LongAdder sentMessages = new LongAdder();

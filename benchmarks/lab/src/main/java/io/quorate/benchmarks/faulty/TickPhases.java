@@ -4,7 +4,10 @@ import io.quorate.node.ReplicaNode;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** When other replicas look at their timers. A replica gives that away, since it announces its position in a tick. */
+/**
+ * Predicts when other replicas check their timers. A replica sends its position during a tick, so the arrival of that
+ * message reveals when it ticks.
+ */
 final class TickPhases {
     static final long TICK_MILLIS = ReplicaNode.TICK_MILLIS;
 

@@ -17,7 +17,10 @@ import org.knowm.xchart.internal.chartpart.Chart;
 import org.knowm.xchart.style.AxesChartStyler;
 import org.knowm.xchart.style.Styler;
 
-/** Plots as PNG files. Their scales are logarithmic, since the figures span several powers of ten. */
+/**
+ * Draws the bar charts and latency curves of the speed benchmarks as PNG files. The vertical scales are logarithmic,
+ * because the figures span several powers of ten.
+ */
 final class Charts {
     private static final int WIDTH = 1000;
     private static final int HEIGHT = 420;

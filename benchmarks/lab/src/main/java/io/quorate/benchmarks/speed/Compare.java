@@ -16,7 +16,10 @@ import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** Loads Quorate and its peers in turns, so that a drift of the machine falls on all. */
+/**
+ * The command behind {@code scripts/compare}. It runs the same loads on Quorate, on SOFAJRaft and on any other system
+ * that is given. The systems take turns, so that a change in the machine's speed affects all alike.
+ */
 @CommandLine.Command(
         name = "compare",
         showDefaultValues = true,
@@ -77,7 +80,10 @@ public final class Compare extends Sitting {
         }
     }
 
-    /** It gets this JVM's options, and a class path of its own, with the Netty that it was built for. */
+    /**
+     * Returns the command that starts JRaft. It gets this JVM's options, and a class path of its own with the version
+     * of Netty that it was built for.
+     */
     private List<String> jraft() {
         List<String> command = new ArrayList<>();
         command.add(Processes.jdkProgram("java"));

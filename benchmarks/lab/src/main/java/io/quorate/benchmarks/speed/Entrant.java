@@ -13,9 +13,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One system's part in a comparison. */
+/**
+ * The measurements of one system in a comparison. Where a {@link Row} offers several loads, it first tries them all, so
+ * that each system is measured on the load that suits it best.
+ */
 final class Entrant {
-    /** A row's rounds. The spread is from the slowest to the fastest, as a share of the median. */
+    /**
+     * The results of all rounds of one row. The spread is the difference between the fastest and the slowest round, as
+     * a share of the median.
+     */
     record Summary(double median, double spread, List<Long> rounds, double p50Micros, double p99Micros, String load) {}
 
     private static final int TRIAL_SECONDS = 2;
@@ -35,7 +41,10 @@ final class Entrant {
         return rounds.containsKey(row);
     }
 
-    /** Tries every load in turn for this long, and at least once. Each is judged by its last trial. */
+    /**
+     * Runs every load in turn for this long in all, and each at least once. Only the last trial of a load counts in
+     * choosing the best.
+     */
     void warmUp(int seconds) throws IOException, InterruptedException {
         List<Load> loads =
                 rounds.keySet().stream().flatMap(row -> row.loads.stream()).toList();
@@ -45,7 +54,7 @@ final class Entrant {
         }
     }
 
-    /** Has each row's loads compete once more, when none has an advantage in warmth. */
+    /** Tries again the loads of each row that has several, now that the JVMs are equally warm for all of them. */
     void choose() throws IOException, InterruptedException {
         for (Row row : rounds.keySet()) {
             for (Load load : row.loads.size() > 1 ? row.loads : List.<Load>of()) {

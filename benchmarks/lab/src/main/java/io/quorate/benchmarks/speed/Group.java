@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Quorate's replica processes, loaded from this one. */
+/** A cluster of Quorate's replica processes, on which this process generates the load. */
 final class Group implements Contender {
     final Processes processes;
 
@@ -17,7 +17,11 @@ final class Group implements Contender {
         this.processes = processes;
     }
 
-    /** @param init further options of {@code quorate init} */
+    /**
+     * Creates and starts a cluster.
+     *
+     * @param init further options of {@code quorate init}
+     */
     static Group start(Sitting sitting, String name, String javaOptions, String... init)
             throws IOException, InterruptedException {
         Clock.say("Starting the group '" + name + "'.");
@@ -52,14 +56,14 @@ final class Group implements Contender {
         });
     }
 
-    /** It grows by one with each change of leader. */
+    /** Returns the current regency, which grows by one with each leader change. */
     long regency() {
         try (Client client = processes.connect()) {
             return client.status().regency();
         }
     }
 
-    /** How many the first four replicas have taken so far. */
+    /** Returns how many checkpoints the first four replicas have taken so far. */
     int checkpoints() throws IOException {
         int count = 0;
         for (int id : Processes.IDS) {

@@ -1,11 +1,12 @@
 package io.quorate.benchmarks.speed;
 
 /**
- * One run's requests.
+ * Describes the requests of one benchmark run. The components' names are fields of the JSON that an external system
+ * reads.
  *
- * @param inFlight what each client keeps going, unless there is a rate
- * @param rate requests a second from all clients together, answered or not; or 0
- * @param readPercent the share that is not ordered
+ * @param inFlight how many requests each client keeps in flight, if there is no rate
+ * @param rate the requests a second that all clients together send on a fixed schedule, or 0 for a closed loop
+ * @param readPercent the percentage of requests that are queries, which are not ordered
  */
 public record Load(
         int requestBytes, int replyBytes, int clients, int inFlight, long rate, int readPercent, int seconds) {

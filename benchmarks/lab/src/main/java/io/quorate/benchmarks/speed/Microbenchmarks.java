@@ -13,7 +13,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Runs the parts that are asked for, each on real replica processes. */
+/**
+ * The command behind {@code scripts/microbench}. It runs the chosen benchmarks of Quorate alone, each on real replica
+ * processes.
+ */
 @CommandLine.Command(
         name = "microbench",
         showDefaultValues = true,

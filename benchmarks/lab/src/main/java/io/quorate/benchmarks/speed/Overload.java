@@ -12,11 +12,17 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
-/** Offers replicas with small heaps twice what they can take. What the clients have no room for stays unsent. */
+/**
+ * Offers replicas with small heaps twice their peak throughput, and reports the throughput that they keep, their heap
+ * use and any leader changes. Requests for which the clients have no room are counted as unsent.
+ */
 final class Overload {
     private static final int CLIENTS = 2;
 
-    /** A little under what one client takes. */
+    /**
+     * A little less than the number of calls that one client can have in flight. The next constant is the same for
+     * bytes.
+     */
     private static final int CLIENT_CALLS = 60_000;
 
     private static final int CLIENT_BYTES = 60_000_000;
@@ -27,7 +33,8 @@ final class Overload {
     static Map<String, Object> measure(Sitting sitting, int requestBytes, int seconds)
             throws IOException, InterruptedException {
         try (Group group = Group.start(sitting, "overload", "-Xmx256m", "--service", "echo")) {
-            // As much in flight as the overload will have, or that would pass the supposed capacity.
+            // Measure the peak with as many requests in flight as the overload will have. Otherwise the overload could
+            // exceed the supposed peak.
             Load peak = Sweeps.peak(requestBytes, 0)
                     .from(CLIENTS, Math.min(CLIENT_CALLS, CLIENT_BYTES / Math.max(1, requestBytes)));
             Sweeps sweeps = new Sweeps(sitting, group);
@@ -43,7 +50,7 @@ final class Overload {
             sender.start();
             List<Long> heaps = watchHeaps(group.processes, seconds);
             Sample sample = run.get();
-            // The machine drifts, so the peak is taken on both sides.
+            // The machine's speed changes over time, so the peak is measured both before and after.
             addPeaks(sweeps, peak, peaks);
 
             Map<String, Object> results = new LinkedHashMap<>();

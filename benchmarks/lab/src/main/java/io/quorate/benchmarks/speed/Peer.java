@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Another system, behind a process that starts its cluster and is its client. That process prints {@code ready}, then
- * answers each line of JSON, a {@link Load}, with one, a {@link Sample}. It stops its cluster when its input ends.
+ * Another system in a comparison, driven through a child process that starts its cluster and acts as its client. That
+ * process prints {@code ready}, and then answers each line of JSON that holds a {@link Load} with one that holds a
+ * {@link Sample}. It stops its cluster when its input ends.
  */
 public final class Peer implements Contender {
     private static final String READY = "ready";
@@ -38,7 +39,10 @@ public final class Peer implements Contender {
         }
     }
 
-    /** That process's side. Whatever else it prints from now on goes to standard error. */
+    /**
+     * Runs the child process's side of the protocol. Anything else that the process prints from now on goes to standard
+     * error.
+     */
     public static void serve(Contender contender) throws IOException, InterruptedException {
         PrintStream out = System.out;
         System.setOut(System.err);

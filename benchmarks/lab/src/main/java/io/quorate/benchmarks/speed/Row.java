@@ -2,7 +2,9 @@ package io.quorate.benchmarks.speed;
 
 import java.util.List;
 
-/** What the comparison measures. Where a row has several loads, each system runs the one that suits it best. */
+/**
+ * The rows of the comparison's results. Where a row has several loads, each system runs the one on which it is fastest.
+ */
 enum Row {
     EMPTY(
             "emptyPeak",

@@ -2,7 +2,10 @@ package io.quorate.benchmarks.speed;
 
 import io.quorate.benchmarks.Measured;
 
-/** A run's figures, as they are reported. The first error is empty if there was none. */
+/**
+ * The throughput, latencies and errors of one run, in the form of the JSON reports. {@code firstError} is empty if
+ * there was none.
+ */
 public record Sample(
         long opsPerSecond,
         long p50Micros,
@@ -22,7 +25,7 @@ public record Sample(
                 measured.firstError().map(Throwable::toString).orElse(""));
     }
 
-    /** A rate that was reached while calls failed is no figure to quote. */
+    /** Throws if any call failed, because a rate that was reached with failing calls must not be reported. */
     Sample requireClean() {
         if (errors > 0) {
             throw new IllegalStateException(errors + " calls failed, the first with " + firstError);

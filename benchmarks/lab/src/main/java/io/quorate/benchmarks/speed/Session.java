@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One client of a contender, with connections of its own. Every system is loaded through these, by the same code. */
+/**
+ * One client of a benchmarked system, with connections of its own. Every system is loaded through {@link #measure}, so
+ * that all are measured by the same code.
+ */
 public record Session(Sender sender, Runnable closer) {
     private static final Duration RAMP = Duration.ofMillis(700);
 

@@ -13,7 +13,10 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** What the microbenchmarks and the comparison share: their options, and how they report. */
+/**
+ * The base of {@link Microbenchmarks} and {@link Compare}. It holds their common options, and prints and saves their
+ * results as JSON.
+ */
 abstract class Sitting implements Callable<Integer> {
     @Option(names = "--warmup", paramLabel = "SECONDS", description = "Load on each cluster before it is measured.")
     int warmupSeconds = 90;
@@ -48,7 +51,7 @@ abstract class Sitting implements Callable<Integer> {
                 .execute(arguments);
     }
 
-    /** Whatever was measured before a failure is reported too. */
+    /** Runs the measurements. If one fails, those so far are still reported. */
     @Override
     public Integer call() throws IOException, InterruptedException {
         requireRange("--warmup", warmupSeconds, 0, 3600);

@@ -7,7 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Series of loads on one group. */
+/**
+ * Runs series of loads on one cluster, each of which varies one thing: the size of requests, the share of reads, the
+ * offered rate or the number of clients.
+ */
 final class Sweeps {
     private static final List<Integer> SIZES = List.of(0, 100, 1024, 4096);
     private static final List<Integer> READ_PERCENTS = List.of(0, 10, 50, 90, 100);
@@ -25,7 +28,7 @@ final class Sweeps {
         this.group = group;
     }
 
-    /** Enough requests to fill the batches. */
+    /** Returns a load with enough requests in flight to fill the batches. */
     static Load peak(int requestBytes, int replyBytes) {
         return Load.of(requestBytes, replyBytes)
                 .from(1, Math.min(MOST_IN_FLIGHT, BYTES_IN_FLIGHT / Math.max(1, requestBytes)));
@@ -96,7 +99,10 @@ final class Sweeps {
         return byOffered;
     }
 
-    /** Each client's last call is waited for, so without an error every one has been served under this load. */
+    /**
+     * Measures many clients with one call in flight each. The run waits for each client's last call, so if it has no
+     * error, every client was served.
+     */
     Map<String, Object> crowd(int clients) throws InterruptedException {
         long regency = group.regency();
         Clock.say("Connecting " + clients + " clients.");

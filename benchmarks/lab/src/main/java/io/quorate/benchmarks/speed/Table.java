@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Rates for a bar chart. Every group must get one of each series. */
+/** Collects the rates for a bar chart. Every group of bars must get one value for each series. */
 final class Table {
     private final Set<String> groups = new LinkedHashSet<>();
     private final Map<String, List<Double>> series = new LinkedHashMap<>();

@@ -6,7 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Groups of each fault model and size, and one without clients' signatures, one after another. */
+/** Measures clusters of each fault model for f from 1 to 3, and one whose clients do not sign their requests. */
 final class Variants {
     private static final int MOST_FAULTS = 3;
 

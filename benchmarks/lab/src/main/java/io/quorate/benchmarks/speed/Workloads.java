@@ -9,14 +9,17 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** YCSB's workloads on one key-value store, through {@code quorate ycsb}. */
+/** Runs YCSB's six standard workloads on one key-value store, through {@code quorate ycsb}. */
 final class Workloads {
-    /** The two that insert come last, so that the others see the same records. */
+    /** The order of the workloads. The two that insert come last, so that the others all see the same records. */
     private static final List<String> ORDER = List.of("a", "b", "c", "f", "d", "e");
 
     private static final int THREADS = 64;
 
-    /** Each workload starts a fresh JVM, whose compilation a short run would mostly measure. */
+    /**
+     * Each workload lasts this many times the length of a run. It starts a fresh JVM, so a short one would mostly
+     * measure JIT compilation.
+     */
     private static final int RUNS_PER_WORKLOAD = 4;
 
     private static final Pattern THROUGHPUT = Pattern.compile("\\[OVERALL], Throughput\\(ops/sec\\), ([0-9.E]+)");
@@ -41,7 +44,10 @@ final class Workloads {
         return results;
     }
 
-    /** YCSB sizes the key space of a workload that inserts by its count of operations, so that must be near the truth. */
+    /**
+     * Returns the options that limit a workload by time. The operation count must still be realistic, because YCSB uses
+     * it to size the key space of a workload that inserts.
+     */
     private static List<String> lasting(int seconds) {
         return List.of("-p", "operationcount=" + 100_000L * seconds, "-p", "maxexecutiontime=" + seconds);
     }

@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The twelve conditions of clause 3.3.2, and that the database holds just what the terminals saw committed. Each query
- * reads one table, and the comparisons are made here. Nothing may write meanwhile.
+ * Checks a database after a TPC-C run. It applies the twelve consistency conditions of clause 3.3.2, and checks that
+ * the tables hold exactly the transactions that the terminals saw committed. Each query reads one table, and the
+ * results are compared here. Nothing may write to the database meanwhile.
  */
 final class Consistency {
     private final Session session;
@@ -21,9 +22,9 @@ final class Consistency {
     }
 
     /**
-     * For each condition that fails, its number or name and the first place where it does.
+     * Returns, for each condition that fails, its number or name and the first place where it fails.
      *
-     * @param tally everything since the load
+     * @param tally all transactions since the database was loaded
      */
     static Map<String, String> violations(Database database, Scale scale, Tally tally) throws SQLException {
         try (Session session = new Session(database)) {
@@ -83,7 +84,8 @@ final class Consistency {
         numbering(place, next, column(orders, 1), column(waiting, 1));
         orders(place, orders, waiting, lines);
         balances(place, customers, payments, billed(orders, lines));
-        // The specification has only the loaded orders here, which holds until the first delivery.
+        // The specification counts only the initially delivered orders here, which is true only until the first
+        // delivery. So the customers' deliveries are added.
         compare(
                 "11",
                 place,
@@ -126,7 +128,10 @@ final class Consistency {
         return byCustomer;
     }
 
-    /** A transaction that is lost whole, or applied twice, breaks none of the twelve. */
+    /**
+     * Compares a table's size with the number of commits. The twelve conditions would not notice a transaction that is
+     * wholly lost or applied twice.
+     */
     private void commits(String table, Tally.Counts counts) throws SQLException {
         long loaded = (long) scale.warehouses() * Scale.DISTRICTS * scale.customers();
         int rows = session.one("SELECT COUNT(*) FROM " + table).integer(1);

@@ -10,7 +10,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Threads that work on a database, of which the first to fail stops the others. */
+/**
+ * A group of threads that work on a database. The first one to fail stops the others, and its failure is thrown to
+ * whoever waits for them.
+ */
 final class Crew implements AutoCloseable {
     private final List<Thread> threads = new ArrayList<>();
     private final CountDownLatch stop = new CountDownLatch(1);
@@ -30,7 +33,7 @@ final class Crew implements AutoCloseable {
         }
     }
 
-    /** Lets them work for that long, unless one fails. */
+    /** Waits for this long, or throws as soon as a thread has failed and the others have stopped. */
     void watch(Duration length) throws SQLException, InterruptedException {
         if (stop.await(length.toNanos(), TimeUnit.NANOSECONDS)) {
             join();
@@ -50,7 +53,9 @@ final class Crew implements AutoCloseable {
         }
     }
 
-    /** Asks them to stop. None is interrupted, since that would close an embedded database's file. */
+    /**
+     * Asks the threads to stop. They are not interrupted, because an interrupt would close an embedded database's file.
+     */
     void stop() {
         stop.countDown();
     }

@@ -4,7 +4,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A customer as a terminal names one: by last name if there is one, else by number. */
+/** The customer that a transaction concerns. It is identified by last name if one is given, and otherwise by number. */
 record Customer(
         int warehouse, int district, int number, @Nullable String lastName) {
     static Customer draw(Dice dice, int warehouse, int district) {
@@ -13,7 +13,10 @@ record Customer(
                 : new Customer(warehouse, district, dice.customer(), null);
     }
 
-    /** The number; of namesakes, that of the middle one by first name. */
+    /**
+     * Returns the customer's number. Among customers with the same last name, it takes the middle one in the order of
+     * their first names.
+     */
     int find(Session session) throws SQLException {
         if (lastName == null) {
             return number;

@@ -3,14 +3,17 @@ package io.quorate.benchmarks.tpcc;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** What the benchmark runs on. */
+/**
+ * A database on which TPC-C can run: how to connect to it, how to make a commit durable, and which failures call for a
+ * retry.
+ */
 interface Database {
     Connection connect() throws SQLException;
 
-    /** Follows each commit that wrote, for an engine whose commit does not reach the disk by itself. */
+    /** Called after each commit that wrote, for an engine whose commit does not reach the disk by itself. */
     default void sync(Connection connection) throws SQLException {}
 
-    /** Whether a transaction that failed so is to be run again. */
+    /** Whether this failure is an abort, after which the transaction is run again. */
     default boolean isAbort(SQLException failure) {
         return "40001".equals(failure.getSQLState());
     }

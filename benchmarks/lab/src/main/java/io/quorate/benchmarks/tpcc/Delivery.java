@@ -4,14 +4,18 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalInt;
 
-/** Clause 2.7, as one database transaction for which the terminal waits. */
+/**
+ * The Delivery transaction of clause 2.7, which delivers the oldest open order of each district. It runs as one
+ * database transaction, for which the terminal waits.
+ */
 record Delivery(int warehouse, int carrier) implements Transaction {
     private static final String OF_ORDER = " WHERE o_w_id = ? AND o_d_id = ? AND o_id = ?";
     private static final String OF_LINES = " WHERE ol_w_id = ? AND ol_d_id = ? AND ol_o_id = ?";
 
     @Override
     public boolean run(Session session) throws SQLException {
-        // Two deliveries would pick the same orders, so they queue at a row that nothing else locks: the first order.
+        // Two concurrent deliveries would pick the same orders. So they take turns, by locking a row that nothing else
+        // locks: the warehouse's first order.
         session.one("SELECT o_id FROM orders" + OF_ORDER + " FOR UPDATE", warehouse, 1, 1);
         for (int district = 1; district <= Scale.DISTRICTS; district++) {
             OptionalInt order = takeOldest(session, district);
@@ -22,12 +26,15 @@ record Delivery(int warehouse, int carrier) implements Transaction {
         return true;
     }
 
-    /** Looks again if another delivery took it first, as happens where FOR UPDATE takes no lock. */
+    /**
+     * Removes the district's oldest open order, and returns its number. It looks again if another delivery took that
+     * order first, which happens on engines where FOR UPDATE takes no lock.
+     */
     private OptionalInt takeOldest(Session session, int district) throws SQLException {
         int order = 0;
         int taken = 0;
         while (taken == 0) {
-            // H2 stops at the first row only if the order names the whole key.
+            // H2 stops at the first row only if the ORDER BY names the whole key.
             List<Row> oldest = session.query(
                     "SELECT no_o_id FROM new_order WHERE no_w_id = ? AND no_d_id = ? AND no_o_id > ?"
                             + " ORDER BY no_w_id, no_d_id, no_o_id LIMIT 1",

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** The specification's random values (2.1.6, 4.3.2), for one thread. */
+/** Generates the random values that the TPC-C specification prescribes in clauses 2.1.6 and 4.3.2. Not thread-safe. */
 final class Dice {
     private static final String LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
     private static final List<String> SYLLABLES =
@@ -24,7 +24,7 @@ final class Dice {
         this.random = new SplittableRandom(seed);
     }
 
-    /** Both ends are included. */
+    /** Returns a number from {@code least} to {@code most}, both included. */
     int between(int least, int most) {
         return random.nextInt(least, most + 1);
     }
@@ -56,7 +56,10 @@ final class Dice {
                 : (home - 1 + between(1, scale.warehouses() - 1)) % scale.warehouses() + 1;
     }
 
-    /** The first customers take each name in turn, so that every name is found. */
+    /**
+     * Returns a customer's last name for the initial load. The first customers take each name in turn, so that every
+     * name exists.
+     */
     String lastNameOf(int customer) {
         return lastName(
                 customer <= scale.lastNames()
@@ -84,7 +87,7 @@ final class Dice {
         return digits.toString();
     }
 
-    /** A description, of which one in ten has the brand's mark. */
+    /** Returns an item's description. One in ten contains the word "ORIGINAL". */
     String description() {
         String text = text(26, 50);
         if (!percent(10)) {
@@ -106,7 +109,7 @@ final class Dice {
         return numbers;
     }
 
-    /** NURand. */
+    /** The specification's non-uniform random function, NURand. */
     private int nonUniform(int spread, int least, int most, int offset) {
         return ((between(0, spread) | between(least, most)) + offset) % (most - least + 1) + least;
     }

@@ -4,7 +4,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Fills a table with statements of many rows, each a transaction, which is the quickest way that all engines share. */
+/**
+ * Fills a table with INSERT statements of 250 rows, each in its own transaction. That is the fastest way that all
+ * engines support.
+ */
 final class Inserter {
     private static final int ROWS_PER_STATEMENT = 250;
 
@@ -18,7 +21,7 @@ final class Inserter {
         this.table = table;
     }
 
-    /** A list stands for several columns. */
+    /** Adds a row. An argument that is a list supplies several columns. */
     void add(Object... columns) throws SQLException {
         for (Object column : columns) {
             if (column instanceof List<?> several) {

@@ -1,6 +1,6 @@
 package io.quorate.benchmarks.tpcc;
 
-/** The five transactions. */
+/** The five transactions of TPC-C. */
 enum Kind {
     NEW_ORDER("newOrder"),
     PAYMENT("payment"),
@@ -22,7 +22,11 @@ enum Kind {
         return this != ORDER_STATUS && this != STOCK_LEVEL;
     }
 
-    /** @param district the terminal's own, which only the stock level uses */
+    /**
+     * Draws the random inputs of one transaction.
+     *
+     * @param district the terminal's own district, which only Stock-Level uses
+     */
     Transaction draw(Dice dice, Scale scale, int warehouse, int district) {
         return switch (this) {
             case NEW_ORDER -> NewOrder.draw(dice, scale, warehouse);

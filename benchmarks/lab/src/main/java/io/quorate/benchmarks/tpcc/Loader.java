@@ -10,7 +10,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The initial population of clause 4.3.3. */
+/**
+ * Creates the TPC-C tables, and fills them with the initial data of clause 4.3.3 over four connections. Each part of
+ * the data has a fixed seed, so the result does not depend on which connection loads it.
+ */
 final class Loader {
     private static final int CONNECTIONS = 4;
     private static final BigDecimal NOTHING = new BigDecimal("0.00");

@@ -9,9 +9,10 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 
 /**
- * The outcome of loading a database, running the terminals and checking it.
+ * One TPC-C measurement of one database. {@link #take} loads the database, runs the terminals, and checks its
+ * consistency.
  *
- * @param measured what ended within the measured time
+ * @param measured the transactions that ended within the measured time
  */
 record Measurement(double loadSeconds, long tpmC, Tally measured, Map<String, String> violations) {
     private static final Duration PROGRESS_PERIOD = Duration.ofSeconds(5);
@@ -52,7 +53,7 @@ record Measurement(double loadSeconds, long tpmC, Tally measured, Map<String, St
                 loadSeconds, measured.tpmC(length), measured, Consistency.violations(site, scale, tally));
     }
 
-    /** A figure for each kind that completed at all. */
+    /** Computes a figure for each kind of transaction that completed at least once. */
     Map<String, Double> byKind(ToDoubleFunction<Tally.Counts> figure) {
         Map<String, Double> figures = new LinkedHashMap<>();
         for (Kind kind : Kind.values()) {

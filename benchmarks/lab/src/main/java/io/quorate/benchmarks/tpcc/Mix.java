@@ -2,9 +2,9 @@ package io.quorate.benchmarks.tpcc;
 
 /** How often each transaction is drawn, in percent. */
 enum Mix {
-    /** Clause 5.2.3. */
+    /** The standard mix of clause 5.2.3. */
     STANDARD(45, 43, 4, 4),
-    /** Section 6.4.2 of the TClouds report D2.2.4, in which half only read. */
+    /** The mix of section 6.4.2 in the TClouds report D2.2.4, in which half of the transactions only read. */
     REPORT(27, 21, 25, 2);
 
     private final int newOrder;
@@ -19,7 +19,11 @@ enum Mix {
         this.delivery = delivery;
     }
 
-    /** @param roll from 1 to 100 */
+    /**
+     * Picks a kind of transaction.
+     *
+     * @param roll a random number from 1 to 100
+     */
     Kind pick(int roll) {
         if (roll <= newOrder) {
             return Kind.NEW_ORDER;

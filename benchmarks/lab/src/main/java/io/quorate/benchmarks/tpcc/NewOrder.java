@@ -9,9 +9,10 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /**
- * Clause 2.4.
+ * The New-Order transaction of clause 2.4, which enters an order of 5 to 15 lines. One in a hundred names an item that
+ * does not exist, and is rolled back.
  *
- * @param lines in the order in which their stock is locked
+ * @param lines the order's lines, sorted in the order in which their stock is locked
  */
 record NewOrder(int warehouse, int district, int customer, List<Line> lines) implements Transaction {
     private static final List<String> STOCK_BY_DISTRICT = IntStream.rangeClosed(1, Scale.DISTRICTS)
@@ -28,7 +29,8 @@ record NewOrder(int warehouse, int district, int customer, List<Line> lines) imp
         boolean mistyped = dice.percent(1);
         List<Line> lines = new ArrayList<>();
         for (int number = 1; number <= count; number++) {
-            // The unused number sorts last too, so the other lines' work is done before the rollback.
+            // The item that does not exist also sorts last, so the work for the other lines is done before the
+            // rollback.
             int item = mistyped && number == count ? scale.items() + 1 : dice.item();
             lines.add(
                     new Line(number, item, dice.percent(1) ? dice.remote(warehouse) : warehouse, dice.between(1, 10)));
@@ -56,7 +58,7 @@ record NewOrder(int warehouse, int district, int customer, List<Line> lines) imp
         return prices.size() == lines.size();
     }
 
-    /** Returns the order's number. */
+    /** Takes the district's next order number, inserts the order, and returns that number. */
     private int open(Session session) throws SQLException {
         session.updateOne(
                 "UPDATE district SET d_next_o_id = d_next_o_id + 1 WHERE d_w_id = ? AND d_id = ?", warehouse, district);

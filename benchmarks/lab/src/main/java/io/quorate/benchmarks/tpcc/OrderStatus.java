@@ -2,7 +2,7 @@ package io.quorate.benchmarks.tpcc;
 
 import java.sql.SQLException;
 
-/** Clause 2.6. */
+/** The Order-Status transaction of clause 2.6, which reads a customer's latest order and its lines. */
 record OrderStatus(Customer customer) implements Transaction {
     @Override
     public boolean run(Session session) throws SQLException {

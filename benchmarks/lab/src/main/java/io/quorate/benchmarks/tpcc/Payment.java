@@ -3,7 +3,10 @@ package io.quorate.benchmarks.tpcc;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 
-/** Clause 2.5. */
+/**
+ * The Payment transaction of clause 2.5, which records a customer's payment and adds it to the totals of the district
+ * and the warehouse.
+ */
 record Payment(int warehouse, int district, Customer customer, BigDecimal amount) implements Transaction {
     private static final String OF_CUSTOMER = " WHERE c_w_id = ? AND c_d_id = ? AND c_id = ?";
     private static final int DATA_LENGTH = 500;

@@ -18,7 +18,10 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.TreeMap;
 
-/** Four replica processes, each on an engine of its own. */
+/**
+ * The replicated database that TPC-C measures: four replica processes of the SQL service, each on a database engine of
+ * its own.
+ */
 final class Replicated implements Site {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final Duration STATUS_TIMEOUT = Duration.ofSeconds(2);
@@ -35,7 +38,7 @@ final class Replicated implements Site {
     }
 
     void start() throws IOException, InterruptedException {
-        // First, so that their ports are taken when the replicas' are chosen.
+        // Start the PostgreSQL servers first, so that their ports are in use when the replicas' ports are chosen.
         for (int id : Processes.IDS) {
             if (options.engines.get(id) == Engine.POSTGRESQL) {
                 servers.put(id, PostgresServer.start(options.scratch));
@@ -53,7 +56,9 @@ final class Replicated implements Site {
         settle();
     }
 
-    /** Patient enough that a stall shows as a gap rather than as an error. */
+    /**
+     * Connects with a timeout of five minutes, so that a stall shows as a gap in the throughput and not as an error.
+     */
     @Override
     public Connection connect() throws SQLException {
         Properties properties = new Properties();
@@ -89,7 +94,7 @@ final class Replicated implements Site {
         }
     }
 
-    /** Whether all four, the killed one started again, give one digest. */
+    /** Restarts any killed replica, and returns whether all four report the same digest of their state. */
     boolean audit() throws IOException, InterruptedException {
         startMissing();
         settle();

@@ -1,14 +1,18 @@
 package io.quorate.benchmarks.tpcc;
 
 /**
- * The size of the database as loaded.
+ * The size of the TPC-C database as it is first loaded.
  *
- * @param customers in each district, which starts with an order for each
+ * @param customers the customers in each district, which starts with one order for each of them
  */
 record Scale(int warehouses, int items, int customers) {
     static final int DISTRICTS = 10;
 
-    /** @param shrink divides the items and customers; 1 is the specification's size */
+    /**
+     * Returns the size for this many warehouses.
+     *
+     * @param shrink divides the numbers of items and customers; 1 gives the specification's size
+     */
     static Scale of(int warehouses, int shrink) {
         return new Scale(warehouses, 100_000 / shrink, 3000 / shrink);
     }
@@ -17,7 +21,7 @@ record Scale(int warehouses, int items, int customers) {
         return Math.min(1000, customers);
     }
 
-    /** In each district. */
+    /** Returns how many of each district's initial orders are already delivered. */
     int deliveredOrders() {
         return customers * 7 / 10;
     }

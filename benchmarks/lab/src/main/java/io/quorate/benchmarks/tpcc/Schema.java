@@ -4,7 +4,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** The tables of clause 1.3. The history, which has no key there, is keyed by the customer's count of payments. */
+/**
+ * The TPC-C tables of clause 1.3. The specification gives the history table no primary key, so here its key is the
+ * customer and that customer's count of payments.
+ */
 final class Schema {
     private static final String DEFINITIONS = """
             CREATE TABLE warehouse (

@@ -13,7 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A connection that prepares each statement once. */
+/**
+ * A JDBC connection with helpers for the TPC-C statements. It prepares each statement once, and its methods for single
+ * rows throw unless exactly one row matches.
+ */
 final class Session implements AutoCloseable {
     private final Connection connection;
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
@@ -25,7 +28,7 @@ final class Session implements AutoCloseable {
         this.connection = database.connect();
     }
 
-    /** The terminal's time, which every engine can store exactly. */
+    /** Returns the current time in whole milliseconds, which every engine can store exactly. */
     static LocalDateTime now() {
         return LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MILLIS);
     }
@@ -59,7 +62,7 @@ final class Session implements AutoCloseable {
         requireOne(update(sql, parameters), sql, parameters);
     }
 
-    /** Each set of parameters must change one row. */
+    /** Runs a statement as a batch. Each set of parameters must change exactly one row. */
     void batch(String sql, List<Object[]> sets) throws SQLException {
         PreparedStatement statement = prepare(sql);
         statement.clearBatch();

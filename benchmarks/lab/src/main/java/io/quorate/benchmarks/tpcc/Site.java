@@ -3,9 +3,12 @@ package io.quorate.benchmarks.tpcc;
 import java.io.IOException;
 import java.sql.SQLException;
 
-/** A database that is set up for one measurement. */
+/** A database that has been started for one measurement, and that is removed when it is closed. */
 interface Site extends Database, AutoCloseable {
-    /** Finishes what the load has left to do, so that it does not fall into the measurement. */
+    /**
+     * Waits for or forces the background work that the initial load has caused, so that it does not fall into the
+     * measurement.
+     */
     void settle() throws SQLException, IOException, InterruptedException;
 
     /** Called once, in the middle of the measured time. */

@@ -8,7 +8,10 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 
-/** One H2 or HSQLDB database in files, inside this JVM, with row locks and a sync for every commit. */
+/**
+ * The unreplicated baseline for H2 and HSQLDB: one database in files, inside this JVM, with row locks and a sync for
+ * every commit.
+ */
 final class StandaloneFile implements Site {
     private static final String H2_LOCK_TIMEOUT = "HYT00";
 
@@ -30,7 +33,7 @@ final class StandaloneFile implements Site {
         scratch.closeFirst(this::shutDown);
     }
 
-    /** Never after the shutdown, when connecting would make the files again. */
+    /** Connects, unless the database has been shut down. Connecting then would create its files again. */
     @Override
     public synchronized Connection connect() throws SQLException {
         if (closed) {
@@ -39,7 +42,7 @@ final class StandaloneFile implements Site {
         return DriverManager.getConnection(url, "SA", "");
     }
 
-    /** No setting makes H2's commit sync; this is the command that it documents for that. */
+    /** Syncs H2's file with the command that H2 documents for this, because no setting makes its commit sync. */
     @Override
     public void sync(Connection connection) throws SQLException {
         if (isH2) {

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** One server with the default settings, which sync every commit. */
+/** The unreplicated baseline for PostgreSQL: one server with the default settings, which sync every commit. */
 record StandalonePostgres(PostgresServer server) implements Site {
     private static final String DEADLOCK = "40P01";
 

@@ -2,7 +2,10 @@ package io.quorate.benchmarks.tpcc;
 
 import java.sql.SQLException;
 
-/** Clause 2.8. */
+/**
+ * The Stock-Level transaction of clause 2.8, which counts the items of a district's last 20 orders whose stock is below
+ * a threshold.
+ */
 record StockLevel(int warehouse, int district, int threshold) implements Transaction {
     private static final int ORDERS = 20;
 

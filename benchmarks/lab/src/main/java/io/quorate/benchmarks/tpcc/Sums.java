@@ -8,11 +8,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** An amount for each id, which is zero if none was added. */
+/**
+ * Decimal totals by id, for comparing the contents of two tables. An id to which nothing was added has a total of zero.
+ */
 final class Sums {
     private final Map<Integer, BigDecimal> amounts = new HashMap<>();
 
-    /** A column, by the ids in the first. */
+    /** Sums one column of the rows, by the id in their first column. */
     static Sums of(List<Row> rows, int column) {
         return new Sums().plus(rows, column);
     }

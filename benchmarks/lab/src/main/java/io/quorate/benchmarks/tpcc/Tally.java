@@ -4,13 +4,18 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** What the terminals have done, by kind. */
+/**
+ * Counts the completed, committed and aborted transactions of all terminals, and sums their latencies, by kind of
+ * transaction. Thread-safe.
+ */
 final class Tally {
     private final Map<Kind, Counts> counts = new EnumMap<>(Kind.class);
 
     /**
-     * @param completed with the new-orders that were meant to roll back, which count towards tpmC
-     * @param nanos the latencies of those completed, retries included
+     * The counts for one kind of transaction.
+     *
+     * @param completed includes the New-Orders that were meant to roll back, which count towards tpmC
+     * @param nanos the total latency of the completed transactions, including their retries
      */
     record Counts(long completed, long committed, long aborted, long nanos) {
         static final Counts NONE = new Counts(0, 0, 0, 0);
@@ -27,7 +32,7 @@ final class Tally {
             return new Counts(-completed, -committed, -aborted, -nanos);
         }
 
-        /** Aborts over attempts, to four decimals. */
+        /** Returns the share of attempts that were aborted, to four decimals. */
         double abortRate() {
             return Math.round(1e4 * aborted / Math.max(1, aborted + completed)) / 1e4;
         }

@@ -3,7 +3,10 @@ package io.quorate.benchmarks.tpcc;
 import java.sql.Connection;
 import java.sql.SQLException;
 
-/** One connection, on which transactions follow each other with no time to think. */
+/**
+ * One TPC-C terminal: a connection that runs one random transaction after another, without the specification's keying
+ * and think times.
+ */
 final class Terminal implements AutoCloseable {
     private static final int MOST_ATTEMPTS = 1000;
 
@@ -14,11 +17,15 @@ final class Terminal implements AutoCloseable {
     private final int warehouse;
     private final int district;
 
-    /** @param number from 0; terminals are dealt to the warehouses in turn */
+    /**
+     * Connects a terminal.
+     *
+     * @param number counts from 0; terminals are assigned to the warehouses in turn
+     */
     Terminal(Database database, Scale scale, int number) throws SQLException {
         this.database = database;
         this.scale = scale;
-        // The loader has the seeds from 0 up.
+        // The loader uses the seeds from 0 up, so terminals use negative ones.
         this.dice = new Dice(scale, -1L - number);
         this.warehouse = number % scale.warehouses() + 1;
         this.district = number / scale.warehouses() % Scale.DISTRICTS + 1;

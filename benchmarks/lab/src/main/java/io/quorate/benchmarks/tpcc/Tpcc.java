@@ -18,7 +18,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Measures the replicas, then the baseline, and reports both. */
+/**
+ * The command behind {@code scripts/tpcc}. It measures TPC-C on four replicas and then on one unreplicated database,
+ * and reports both.
+ */
 @CommandLine.Command(
         name = "tpcc",
         sortOptions = false,
@@ -26,7 +29,10 @@ import picocli.CommandLine.Option;
         description = "Runs TPC-C on four replicas, then on one unreplicated database. See docs/internals/tpcc.md.",
         footer = "%nExample:%n  scripts/tpcc --engines h2,postgresql,hsqldb,h2 --json")
 public final class Tpcc implements Callable<Integer> {
-    /** It has levelled off by then, and a longer run would only let its tables grow. */
+    /**
+     * The longest warm-up of the baseline. Its throughput is steady by then, and a longer run would only let its tables
+     * grow.
+     */
     private static final Duration BASELINE_WARMUP = Duration.ofSeconds(30);
 
     @Mixin
@@ -108,7 +114,9 @@ public final class Tpcc implements Callable<Integer> {
         }
     }
 
-    /** Says it at once too, since a later failure would leave no report. */
+    /**
+     * Records a measurement's violations. It also prints them at once, because a later failure would leave no report.
+     */
     private void note(String side, Measurement measurement) {
         Clock.say("The " + side + " reached " + measurement.tpmC() + " tpmC.");
         measurement.violations().forEach((condition, place) -> {

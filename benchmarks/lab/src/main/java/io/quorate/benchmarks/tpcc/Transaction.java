@@ -3,13 +3,14 @@ package io.quorate.benchmarks.tpcc;
 import java.sql.SQLException;
 
 /**
- * A business transaction with its inputs, so that a retry does the same.
+ * One TPC-C transaction together with its inputs, so that a retry does the same work.
  *
- * <p>Locks are taken in one order, so none deadlock: a warehouse's turn to deliver, customers by district, a district,
- * and then either its warehouse or stock by item. The warehouse, the hottest row, is thus held the shortest. What is
- * written never depends on a row that was only read, because HSQLDB takes no lock for FOR UPDATE.
+ * <p>All transactions take their locks in one order, so they cannot deadlock: the row on which a warehouse's deliveries
+ * take turns, customers by district, a district, and then either its warehouse or stock by item. The warehouse is the
+ * most contended row, and is thus held for the shortest time. What a transaction writes never depends on a row that it
+ * only read, because HSQLDB takes no lock for FOR UPDATE.
  */
 interface Transaction {
-    /** Returns whether to commit. */
+    /** Runs the transaction's statements, and returns true to commit or false to roll back. */
     boolean run(Session session) throws SQLException;
 }

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
-/** Times calls from the clients of a deployment. */
+/** Times calls from the clients of a {@link Deployment}, and summarises their latencies. */
 final class Calls {
     private static final byte[] REQUEST = EchoService.request(256, 256);
 
@@ -19,7 +19,9 @@ final class Calls {
 
     private Calls() {}
 
-    /** The sites take turns, so that no call waits for another's instance. */
+    /**
+     * Times one call at a time, from each site in turn, so that no call waits for the consensus instance of another.
+     */
     static List<Sample> inTurns(Deployment group, int rounds, BiConsumer<Client, byte[]> call)
             throws InterruptedException {
         List<Sample> samples = new ArrayList<>();
@@ -58,7 +60,7 @@ final class Calls {
         return sitesBut(-1);
     }
 
-    /** To a tenth of a millisecond. */
+    /** Returns a percentile of the latencies, rounded to a tenth of a millisecond. */
     static double percentile(List<Sample> samples, int percent) {
         double[] sorted = samples.stream().mapToDouble(Sample::millis).sorted().toArray();
         return (double) Math.round(10 * sorted[(sorted.length - 1) * percent / 100]) / 10;

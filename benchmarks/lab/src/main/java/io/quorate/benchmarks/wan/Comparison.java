@@ -19,7 +19,10 @@ import org.knowm.xchart.XYChart;
 import org.knowm.xchart.XYChartBuilder;
 import org.knowm.xchart.style.markers.SeriesMarkers;
 
-/** Measures one matrix with four plain replicas, and with five as each feature is added. */
+/**
+ * Measures what each wide-area feature gains on one {@link Matrix} of distances. It starts with four plain replicas,
+ * and then adds a fifth, the best leader and weights, and tentative replies.
+ */
 final class Comparison {
     private static final String NORMAL = "four plain";
     private static final String TUNED = "five placed, tentative";

@@ -24,15 +24,18 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * Replica processes at the first sites of a matrix, and a client at every site. TLS hides who is calling, so the address
- * that was dialled tells: at each site the replicas' host name means a loopback address of that site's own.
+ * A wide-area cluster emulated on one machine. Replica processes stand at the first sites of a {@link Matrix}, there is
+ * a client at every site, and each connection passes a {@link LongLink} with the delay between its two sites.
+ *
+ * <p>TLS hides who is calling, so a proxy identifies the caller's site by the address that it dialled. At each site,
+ * the replicas' host name resolves to a loopback address of that site's own.
  */
 final class Deployment implements AutoCloseable {
     private static final String HOST = "localhost";
     private static final Duration WARM_UP = Duration.ofSeconds(4);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    /** The replicas listen at the address after the sites'. */
+    /** The index of the loopback address on which the replicas really listen. It comes after the sites' addresses. */
     private static final int TARGETS = Matrix.SITES;
 
     private record Route(int site, int replica) {}
@@ -106,7 +109,7 @@ final class Deployment implements AutoCloseable {
         return clients.get(site);
     }
 
-    /** Until every client sees all replicas vote, and answer each other's pings. */
+    /** Waits until every client sees that all replicas vote and answer each other's pings. */
     void awaitAll() throws InterruptedException {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         for (Client client : clients) {
@@ -132,7 +135,7 @@ final class Deployment implements AutoCloseable {
         }
     }
 
-    /** What {@code quorate member place} does. */
+    /** Applies the leader and weights that are predicted to be fastest, as {@code quorate member place} does. */
     Placement place() {
         try (Administrator administrator =
                 at(0).credentials(cluster.administrator()).administer()) {
@@ -142,7 +145,7 @@ final class Deployment implements AutoCloseable {
         }
     }
 
-    /** Cuts a site off from the others without a word, or lets it connect again. */
+    /** Cuts a site off from the others without closing any connection, or lets it connect again. */
     void setSilent(int site, boolean silent) {
         links.forEach((route, link) -> {
             if ((route.site == site) != (route.replica == site)) {

@@ -3,10 +3,11 @@ package io.quorate.benchmarks.wan;
 import java.util.random.RandomGenerator;
 
 /**
- * What a link adds to its delay. The published figures are medians, so this is a model.
+ * The random delay that an emulated link adds to its fixed one. Published round-trip times are only medians, so this is
+ * a model and not measured data.
  *
- * @param share the mean of an exponential addition, against the delay
- * @param losses how many pieces are held up as if they were lost, and sent again after a timeout
+ * @param share the mean of an exponentially distributed addition, as a share of the fixed delay
+ * @param losses the share of pieces that are delayed as if they had been lost and sent again after a timeout
  */
 record Jitter(double share, double losses) {
     static final Jitter CALM = new Jitter(0.02, 0);

@@ -12,12 +12,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
-/** A proxy that delays every byte, in order. It can also fall silent, as a route does that drops packets. */
+/**
+ * A TCP proxy that emulates a long-distance link. It delays every byte, and keeps their order. It can also fall silent,
+ * as a route does that drops all packets.
+ */
 final class LongLink implements AutoCloseable {
     private static final int PIECE_BYTES = 64 * 1024;
     private static final int MOST_PIECES = 1024;
 
-    /** With no bytes, the end of the stream. */
+    /** Bytes that wait until they are due. An empty piece marks the end of the stream. */
     private static final class Piece {
         final long dueNanos;
         final byte[] bytes;
@@ -32,12 +35,14 @@ final class LongLink implements AutoCloseable {
     private final LongSupplier forthNanos;
     private final LongSupplier backNanos;
 
-    /** Those whose bytes, and whose closing, reach nobody any more. */
+    /**
+     * The sockets that have been cut off. Nothing is written to them, and they are not told when the other end closes.
+     */
     private final Set<Socket> dead = ConcurrentHashMap.newKeySet();
 
     private volatile boolean silent;
 
-    /** The delays are asked for on several threads. */
+    /** Starts to listen. The suppliers of the delays are called from several threads. */
     LongLink(InetSocketAddress address, InetSocketAddress target, LongSupplier forthNanos, LongSupplier backNanos)
             throws IOException {
         this.forthNanos = forthNanos;
@@ -50,7 +55,10 @@ final class LongLink implements AutoCloseable {
         return relay.port();
     }
 
-    /** Connections that meet the silence never recover, and neither end is told. */
+    /**
+     * Starts or ends the silence. A connection that exists at any time during it never recovers, and neither end is
+     * told.
+     */
     synchronized void setSilent(boolean now) {
         silent = now;
         if (now) {

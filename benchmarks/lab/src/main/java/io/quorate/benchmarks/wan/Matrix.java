@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The round trips between five sites, in milliseconds. */
+/** The round-trip times between five sites, in milliseconds, as read from a CSV file. */
 final class Matrix {
     static final int SITES = 5;
     private static final int MOST_BYTES = 64 * 1024;
@@ -24,7 +24,10 @@ final class Matrix {
         this.millis = millis;
     }
 
-    /** A header that names the sites, and a row for each. Cells are parted by commas, semicolons or tabs. */
+    /**
+     * Reads a file with a header that names the sites, and a row for each site. Cells may be separated by commas,
+     * semicolons or tabs.
+     */
     static Matrix read(Path file) throws IOException {
         if (!Files.isRegularFile(file) || Files.size(file) > MOST_BYTES) {
             throw new IllegalArgumentException(file + " is not a file of at most " + MOST_BYTES + " bytes.");

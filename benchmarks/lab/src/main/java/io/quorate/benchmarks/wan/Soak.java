@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** Keeps groups with default settings busy over rough links, and then cuts sites off without a word. */
+/**
+ * Checks that the default settings cause no needless leader change on a wide-area network. It keeps two clusters busy
+ * over links with heavy jitter, and then silently cuts sites off. Only the loss of the leader's site may change the
+ * leader, and exactly once.
+ */
 final class Soak {
     private static final Duration OUTAGE = Duration.ofSeconds(25);
 

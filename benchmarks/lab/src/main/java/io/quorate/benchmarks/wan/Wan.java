@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** The command behind {@code scripts/wan}. */
+/**
+ * The command behind {@code scripts/wan}. It compares the latency of wide-area configurations, runs the {@link Soak},
+ * or studies larger groups in the simulator.
+ */
 @CommandLine.Command(
         name = "wan",
         sortOptions = false,

@@ -25,7 +25,10 @@ import site.ycsb.DB;
 import site.ycsb.DBException;
 import site.ycsb.Status;
 
-/** YCSB's view of the key-value store. A row is one record, under the key {@code TABLE/KEY}. */
+/**
+ * The YCSB database binding for the key-value store. Each YCSB row is stored as one record, under the key
+ * {@code TABLE/KEY}.
+ */
 public final class QuorateBinding extends DB {
     /** The YCSB property that names the client directory. */
     public static final String CLIENT_PROPERTY = "quorate.client";
@@ -39,7 +42,7 @@ public final class QuorateBinding extends DB {
 
     private @Nullable KeyValueClient store;
 
-    /** What all the bindings in this JVM have seen. */
+    /** Returns the progress and failures of all bindings in this JVM. */
     public static Tally tally() {
         return TALLY;
     }

@@ -6,7 +6,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** How a YCSB run is going. YCSB exits with 0 whatever happened, so whoever launches it asks here. Thread-safe. */
+/**
+ * The progress and failures of a YCSB run. YCSB exits with 0 whatever happened, so the command that launches it reads
+ * the outcome from here. Thread-safe.
+ */
 public final class Tally {
     private final AtomicInteger startedThreads = new AtomicInteger();
     private final AtomicInteger finishedThreads = new AtomicInteger();
@@ -28,7 +31,7 @@ public final class Tally {
         return failures.get();
     }
 
-    /** The cause of the first of them. */
+    /** Returns the cause of the first failed call. */
     public Optional<RuntimeException> firstFailure() {
         return Optional.ofNullable(firstFailure);
     }

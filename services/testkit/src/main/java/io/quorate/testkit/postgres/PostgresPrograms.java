@@ -13,7 +13,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Runs the programs of an installed PostgreSQL in a folder, as a user whom they accept. */
+/**
+ * Finds an installed PostgreSQL, and runs its programs in one folder. PostgreSQL refuses to run as root, so under root
+ * they run as another user.
+ */
 final class PostgresPrograms {
     private static final Path DEBIAN = Path.of("/usr/lib/postgresql");
 
@@ -21,7 +24,7 @@ final class PostgresPrograms {
     private final Path folder;
     private final List<String> asUser;
 
-    /** Root, whom PostgreSQL refuses, hands the folder to another user. */
+    /** Finds the programs. Under root, it also gives the folder to the user that will run them. */
     PostgresPrograms(Path folder) throws IOException, InterruptedException {
         this.binaries = find().orElseThrow(() -> new IOException("PostgreSQL's server is neither in " + DEBIAN
                 + " nor on the PATH. Install it, as with: apt-get install postgresql"));
@@ -56,7 +59,7 @@ final class PostgresPrograms {
                         Files.writeString(folder.resolve("command.in"), input).toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile());
-        // These would point the programs at the user's own server.
+        // The PG* variables would point the programs at the user's own server.
         builder.environment().keySet().removeIf(name -> name.startsWith("PG"));
         // Not interruptible, so that no program is left at work in a folder that is being removed.
         int code = builder.start().onExit().join().exitValue();

@@ -66,7 +66,7 @@ public final class PostgresServer implements Closeable {
         return NAME;
     }
 
-    /** Holds the password alone. The superuser, {@code postgres}, has the same. */
+    /** Returns a file that holds only the password. The superuser, {@code postgres}, has the same password. */
     public Path passwordFile() {
         return scratch.folder().resolve("password");
     }

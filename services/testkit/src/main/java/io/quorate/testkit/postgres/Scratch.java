@@ -26,12 +26,15 @@ public final class Scratch implements Closeable {
         return folder;
     }
 
-    /** Names what must stop before the folder goes. */
+    /** Sets what must be closed before the folder is removed. */
     public synchronized void closeFirst(Closeable user) {
         tenant = user;
     }
 
-    /** Holds off the removal, which would miss what is only being started. */
+    /**
+     * Runs a step that uses the folder. The removal waits for it, because it would otherwise miss a server that is just
+     * being started.
+     */
     public synchronized void use(Step step) throws IOException, InterruptedException {
         if (removed) {
             throw new IOException(folder + " has been removed.");

@@ -8,7 +8,11 @@ import io.quorate.client.Call;
 import io.quorate.crypto.Digest;
 import io.quorate.testkit.simulation.world.Party;
 
-/** Gives one order, with the production client and the administrator's identity, and leaves. */
+/**
+ * One order of the administrator, such as a revocation. It starts a production client with the administrator's
+ * identity, submits the order, and closes that client when the call ends. Any failure other than an expired session
+ * fails the run.
+ */
 final class Administrator extends Call {
     private final Stage stage;
     private final Order order;
@@ -23,18 +27,25 @@ final class Administrator extends Call {
         this.onAcknowledged = onAcknowledged;
     }
 
-    /** Once the order is acknowledged, the name is in {@link Stage#revoked}. */
+    /** Revokes an identity. Once the order is acknowledged, the name is added to {@link Stage#revoked}. */
     static void revoke(Stage stage, String name) {
         order(stage, new Order(name, Digest.ZERO), () -> stage.revoked.add(name));
     }
 
+    /**
+     * Gives an identity a new key, and orders that only the new key speaks for it. Once the order is acknowledged, the
+     * old key is added to {@link Stage#replacedKeys}.
+     */
     static void reissue(Stage stage, String identity) {
         Digest old = stage.keys.keyOf(identity);
         stage.keys.reissue(identity);
         order(stage, new Order(identity, stage.keys.keyOf(identity)), () -> stage.replacedKeys.add(old));
     }
 
-    /** If the administrator's session expires first, the order may or may not have been obeyed, and nobody is told. */
+    /**
+     * Submits an order, and runs the callback when it is acknowledged. If the administrator's session expires first,
+     * the callback never runs, and the order may or may not have been executed.
+     */
     static void order(Stage stage, Order order, Runnable onAcknowledged) {
         SimulatedClient client = new SimulatedClient(stage, stage.newAddress(Order.ADMINISTRATOR));
         stage.wires.add(client);

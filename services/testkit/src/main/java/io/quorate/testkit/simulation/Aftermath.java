@@ -11,21 +11,36 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Heals a cluster, and then demands that it recover, fall quiet, and account for every call. */
+/**
+ * The last phase of a simulated run, which checks liveness. It ends the injected faults, and then requires that the
+ * correct replicas converge, that every call finishes, that new calls succeed, and that an idle cluster goes quiet.
+ * Lying replicas go on lying throughout.
+ *
+ * <p>It also makes the checks that need the final state: that the calls are linearizable, and that every checkpoint
+ * lies on the surviving history.
+ */
 final class Aftermath {
     private static final int POLL_MILLIS = 100;
     private static final int UNSEAT_MILLIS = 400;
-    /** Longer than any stall that began before the healing, and than the timers that such a stall leaves running. */
+    /**
+     * Longer than any stall that began before the faults were ended, and than any timer that such a stall left running.
+     */
     private static final int SETTLE_MILLIS = 5000;
 
     private static final int QUIET_MILLIS = 5000;
 
-    /** Far longer than a command is parked, and shorter than the usual wait for a keep-alive. */
+    /**
+     * How long an idle cluster gets to fire a timer. It is far longer than a command stays parked, and shorter than the
+     * usual wait for a keep-alive, whose batch would fire the timer anyway.
+     */
     private static final int TIMER_MILLIS = 19_000;
 
     private static final int PIN_MILLIS = 125_000;
     private static final int PERIODS = 24;
-    /** What the log takes for an instance besides its requests, and a checkpoint besides the service's state. */
+    /**
+     * The log's overhead for one instance, besides its requests. The next constant is a checkpoint's overhead, besides
+     * the service's state.
+     */
     private static final int INSTANCE_BYTES = 1500;
 
     private static final int PREAMBLE_BYTES = 8192;
@@ -38,10 +53,14 @@ final class Aftermath {
         stage = simulation.stage;
     }
 
-    /** Heals all but as many as may fail, who stay down or cut off or go on lying, and demands progress of the rest. */
+    /**
+     * Ends the faults of all but f replicas, which stay down, stay cut off or go on lying, and requires that the rest
+     * serve a new client.
+     */
     void verifyWithoutSome() {
         if (!simulation.isOperatorDone()) {
-            return; // The next view may tolerate fewer.
+            // A membership change is under way, and the next view may tolerate fewer faults.
+            return;
         }
         List<SimulatedReplica> listed = simulation.replicas().stream()
                 .filter(SimulatedReplica::isListed)
@@ -53,7 +72,8 @@ final class Aftermath {
                     listed.stream().filter(other -> !faulty.contains(other)).toList()));
         }
         if (faulty.size() > stage.quorum().f()) {
-            return; // Some have yet to start for the first time.
+            // More than f still count as faulty, because some have yet to start for the first time.
+            return;
         }
         heal();
         for (SimulatedReplica replica : faulty) {
@@ -71,7 +91,7 @@ final class Aftermath {
         probe(simulation.newClient());
     }
 
-    /** Heals the cluster, hands it to a liar, and demands progress for every identity. */
+    /** Ends the faults, tries to make a lying replica the leader, and requires that every identity is still served. */
     void verifyUnderLyingLeader() {
         healAndConverge();
         for (int tries = 2 * stage.quorum().n();
@@ -87,6 +107,7 @@ final class Aftermath {
         }
     }
 
+    /** Ends the faults, and applies every check of progress and of the final state. */
     void verify() {
         healAndConverge();
         simulation.await(
@@ -97,7 +118,8 @@ final class Aftermath {
         simulation.users().forEach(this::probe);
         converge();
         simulation.run(SETTLE_MILLIS);
-        // A guest's timers may never end.
+        // Only a cluster without faulty parties must go quiet, and not one with a service under test, whose timers may
+        // never end.
         if (stage.traitors.isEmpty() && simulation.rogues().isEmpty() && stage.setup.guest == null) {
             watchIdle();
             awaitTimer();
@@ -111,7 +133,10 @@ final class Aftermath {
         stage.world.schedule().verify();
     }
 
-    /** Once transfers' pins have lapsed, writes many periods' worth, and sees that the disks have let go of it. */
+    /**
+     * Checks that old log segments and checkpoints are deleted. It waits until no state transfer can still pin them,
+     * writes many checkpoint periods' worth of commands, and then measures each disk.
+     */
     void verifyDiskUse() {
         List.copyOf(simulation.users()).forEach(SimulatedClient::close);
         simulation.rogues().forEach(RogueClient::kill);
@@ -135,12 +160,16 @@ final class Aftermath {
     void healAndConverge() {
         heal();
         if (simulation.correct().stream().anyMatch(SimulatedReplica::hadStatePlanted)) {
-            probe(simulation.newClient()); // A wrong state shows only in results.
+            // A replica finds out that its state is wrong only when it compares results, so there must be some.
+            probe(simulation.newClient());
         }
         converge();
     }
 
-    /** A client that has gone may have left bundles with one follower, which forwards them one timeout after another. */
+    /**
+     * Waits until followers have stopped forwarding. A client that has exited may have left bundles with one follower,
+     * which forwards one of them after each timeout.
+     */
     private void awaitLeftovers() {
         long forwarded = -1;
         for (int round = 0;
@@ -151,7 +180,10 @@ final class Aftermath {
         }
     }
 
-    /** A replica that has restarted with another heap may have to wait some seconds before it says so. */
+    /**
+     * Waits until the log holds the heap size of each correct replica. One that restarted with another heap may wait
+     * some seconds before it announces that.
+     */
     private void awaitAnnouncements() {
         long deadline = simulation.nowMillis() + SimulatedClient.PATIENCE_MILLIS;
         for (SimulatedReplica machine : simulation.correct()) {
@@ -180,7 +212,10 @@ final class Aftermath {
         }
     }
 
-    /** A client may first have to learn that its session expired while it was cut off. */
+    /**
+     * Requires that a command and a read of this client succeed. Each may fail once because the session expired while
+     * the client was cut off.
+     */
     private void probe(SimulatedClient user) {
         for (Job job : List.of(Job.COMMAND, Job.READ)) {
             Attempt attempt = user.call(job);
@@ -209,7 +244,7 @@ final class Aftermath {
             return Optional.of("The operator's change is not decided");
         }
         for (SimulatedReplica machine : simulation.replicas()) {
-            // One whose every peer has gone too has nobody to tell it.
+            // A removed replica must stop, unless no member that it knows of is left to tell it of its removal.
             if (!machine.isListed()
                     && !machine.misleads()
                     && simulation.correct().stream()
@@ -230,18 +265,25 @@ final class Aftermath {
         return Health.convergence(samples, stage.decisions.highest());
     }
 
-    /** With no other client, only the timer itself can bring the batch that fires it. */
+    /**
+     * Checks that a timer fires in an idle cluster. All other clients are closed first, so that only the timer itself
+     * can cause the batch that fires it.
+     */
     private void awaitTimer() {
         List.copyOf(simulation.users()).forEach(SimulatedClient::close);
         SimulatedClient client = simulation.newClient();
-        probe(client); // It may have to search for the members, and that time is not the timer's.
+        // The new client may have to search for the members first, which must not count against the timer.
+        probe(client);
         Attempt attempt = client.submit(Job.COMMAND.ending(Job.Ending.PARKS));
         if (!stage.world.schedule().runUntil(attempt::isDone, TIMER_MILLIS)) {
             simulation.fail("A timer does not fire in the idle cluster");
         }
     }
 
-    /** Faulty parties can keep a cluster busy, but not without a leader. */
+    /**
+     * Checks that correct leaders stay in place. Faulty parties can keep a cluster busy, so this replaces the check
+     * that it goes quiet.
+     */
     private void watchLeaders() {
         stage.world.trace().note("cluster", "should now keep its correct leaders");
         stage.leaders.watch();
@@ -260,7 +302,8 @@ final class Aftermath {
                 return;
             }
             simulation.run(SETTLE_MILLIS);
-            // Keep-alives can show that a leader is slow because of where it is. It is then meant to be replaced.
+            // Keep-alives can reveal that a leader is slow because it is far from the others. Replacing such a leader
+            // is intended, so up to f such changes are excused.
             if (excuses == 0
                     || simulation.times(Event.SLOW_LEADER) == accusations
                     || !stage.leaders.deposedOnlyRemote(stage.setup.sites)) {
@@ -274,7 +317,8 @@ final class Aftermath {
         long decided;
         long regencies = simulation.times(Event.NEW_REGENCY);
         long noticed;
-        do { // A client that has vanished leaves its session to expire, which takes a batch.
+        // A killed client's session expires, which takes a batch. So watch again if the service got a notice meanwhile.
+        do {
             decided = stage.decisions.highest();
             noticed = stage.histories.lastNoticeMillis();
             simulation.run(QUIET_MILLIS);

@@ -1,20 +1,27 @@
 package io.quorate.testkit.simulation;
 
-/** A way in which faulty parties try to slow or stop the correct clients, while the network is calm. */
+/**
+ * The ways in which faulty parties try to slow down or stop the correct clients of a simulated cluster whose network is
+ * healthy. The constants' names appear in the output of {@code scripts/simulate}. Their order decides which seed runs
+ * which attack, and those that need a lying replica must come first.
+ */
 public enum Attack {
     /** The leader ignores one identity, and may lie about its position. */
     CENSORING_LEADER,
-    /** The leader censors, and aims at the followers' timers, while a client keeps it supplied with bundles. */
+    /**
+     * The leader censors, and tries to keep the followers' timers from expiring, while a client keeps it supplied with
+     * bundles.
+     */
     STALLED_TIMERS,
-    /** A follower asks again and again for the large batches that a client brings about. */
+    /** A follower asks again and again for the large batches that a faulty client causes. */
     BATCH_FETCHES,
-    /** A follower pretends to have missed the proposals of such batches. */
+    /** A follower pretends to have missed the proposals of large batches, so that the leader sends them again. */
     REPEATED_POSITIONS,
     /** A replica votes in future views and is replaced, and then another crashes. */
     FUTURE_VOTES,
     /** Many sessions send bundles that are too large to go inside a proposal, to the leader alone. */
     LEADER_ONLY_BUNDLES,
-    /** Many sessions send each bundle to another few of the replicas. */
+    /** Many sessions send each bundle to a different small subset of the replicas. */
     SCATTERED_BUNDLES,
     /** Several connections ask again and again for large results. */
     RESULT_FETCHES,
@@ -22,7 +29,7 @@ public enum Attack {
     COSTLY_READS,
     /** Sessions leave large results unacknowledged, and ask for checkpoints. */
     CHECKPOINTS,
-    /** Likewise with audits, which any identity may ask for. */
+    /** Sessions leave large results unacknowledged, and ask for audits, which any identity may do. */
     AUDITS,
     /** Many sessions send slow commands. */
     SLOW_COMMANDS,
@@ -35,12 +42,15 @@ public enum Attack {
     /** The holder of a correct identity's replaced key floods in its name. */
     OLD_KEY;
 
-    /** Whether a correct client with costly calls would do the same, so that it is due an equal share. */
+    /**
+     * Whether a correct client with costly calls would do the same. Replicas cannot tell the two apart, so such an
+     * attacker is due an equal share of their time.
+     */
     boolean isRealWork() {
         return this == SLOW_COMMANDS || this == COSTLY_READS;
     }
 
-    /** Whether it takes a lying replica. The others take only a client's certificate. */
+    /** Whether the attack needs a lying replica. The others need only a client's certificate. */
     boolean needsLiar() {
         return compareTo(FUTURE_VOTES) <= 0;
     }

@@ -20,11 +20,15 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** Measures the correct clients of a calm cluster, then attacks it, and holds it to its promises while they go on calling. */
+/**
+ * One simulated run under attack. It measures the throughput of three correct clients in a healthy cluster, starts the
+ * attacks, and measures again. The run fails if a correct client loses a call or too much of its throughput, if one of
+ * its bundles waits too long to be ordered, or if correct leaders are deposed.
+ */
 final class AttackRun {
     private static final int WARM_UP_MILLIS = 1000;
     private static final int BASELINE_MILLIS = 2000;
-    /** The cluster has this long to find out who is attacking it. */
+    /** How long the cluster gets to identify and throttle the attackers before throughput is measured again. */
     private static final int GRACE_MILLIS = 10_000;
 
     private static final int MEASURED_MILLIS = 4000;
@@ -32,9 +36,14 @@ final class AttackRun {
     private static final int CENSORED_TIMEOUTS = 5;
     private static final int CHECK_MILLIS = 100;
     private static final int BYTE_WEIGHT = 8;
-    /** Keeps the instances of a run to some hundreds, although the clients never pause. */
+    /**
+     * Puts 20 ms between all parties. That limits a run to some hundreds of instances, although the clients never
+     * pause.
+     */
     private static final Sites APART = new Sites(new double[][] {{20}});
-    /** Does the same where the parties are close together. */
+    /**
+     * The clients' pause between calls, which limits the instances in runs that have no distance between the parties.
+     */
     private static final int THINK_MILLIS = 100;
 
     private final Simulation simulation;
@@ -51,7 +60,7 @@ final class AttackRun {
         attackers = new Attackers(simulation);
     }
 
-    /** This attack, and in half of the runs one or two more by clients. */
+    /** Returns the given attack and, in half of the runs, one or two more that need only clients. */
     static List<Attack> mix(Attack first, RandomGenerator random) {
         List<Attack> ofClients = Stream.of(Attack.values())
                 .filter(attack -> !attack.needsLiar() && attack != first)
@@ -65,7 +74,10 @@ final class AttackRun {
                 .toList();
     }
 
-    /** Gives a setup the default timeouts and periods, pools that are soon full, and bytes that weigh much. */
+    /**
+     * Adapts a setup for measuring: production's timeouts and checkpoint periods, a small heap whose pools fill
+     * quickly, and bytes that cost eight times their usual time.
+     */
     static Setup prepare(Setup setup, List<Attack> attacks) {
         setup.measured = true;
         setup.byteWeight = BYTE_WEIGHT;
@@ -77,7 +89,7 @@ final class AttackRun {
         setup.realSignatures = false;
         setup.stateBytes = Math.min(setup.stateBytes, 2000);
         setup.segmentBytes = 256 * 1024;
-        // A leader can slip between the followers' ticks only if its messages are much quicker than those.
+        // A leader can time its messages between the followers' ticks only if they travel in much less than a tick.
         setup.sites = attacks.contains(Attack.STALLED_TIMERS) ? Sites.ONE : APART;
         if (attacks.stream().anyMatch(Attack::needsLiar) && (setup.model == FaultModel.CRASH || setup.ids.size() < 4)) {
             setup.members(FaultModel.BYZANTINE, 0, 1, 2, 3);
@@ -109,7 +121,8 @@ final class AttackRun {
                 .map(identity)
                 .distinct()
                 .count();
-        // A replica divides its time among those who are waiting, which clients that pause seldom do together.
+        // A replica shares its time among the identities that are waiting. Clients that pause between calls seldom wait
+        // together, so they count as one.
         int waiting = stage.setup.sites.equals(APART) ? loads.size() : 1;
         runChecking(GRACE_MILLIS);
         verifyThroughput(unattacked, (double) waiting / (double) (waiting + working));
@@ -121,7 +134,8 @@ final class AttackRun {
     private void startLoads() {
         for (int i = 0; i < SimulatedClient.IDENTITIES; i++) {
             SimulatedClient client = simulation.newClient();
-            // Only a frame that arrives in parts needs room in the pool for those.
+            // Only a frame that arrives in parts needs room in the pool that this attack fills, so one client sends
+            // larger commands.
             Job job = Job.COMMAND.sized(i == 0 && attacks.contains(Attack.PARTIAL_FRAMES) ? 17_000 : 0, 0);
             loads.put(client.address(), client.keepCalling(job, stage.setup.sites.equals(APART) ? 0 : THINK_MILLIS));
         }
@@ -137,7 +151,10 @@ final class AttackRun {
         });
     }
 
-    /** An identity's share may come in one piece of some seconds, so a client that falls short is watched for longer. */
+    /**
+     * Fails the run if a client's throughput stays too low. An attacker may get its share in one burst of some seconds,
+     * so a client that falls short is measured for longer before it counts.
+     */
     private void verifyThroughput(Map<Integer, Rate> unattacked, double share) {
         Supplier<Map<Integer, Rate>> rates = beginMeasuring();
         for (int spans = 1; ; spans++) {
@@ -159,7 +176,10 @@ final class AttackRun {
         }
     }
 
-    /** What is returned gives each client's successes from now on, and its failures since it began. */
+    /**
+     * Starts a measurement. The result reports each client's successes from now on, and all its failures since it
+     * started.
+     */
     private Supplier<Map<Integer, Rate>> beginMeasuring() {
         long startMillis = simulation.nowMillis();
         Map<Integer, Integer> before = new HashMap<>();

@@ -24,9 +24,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The lying replica and the faulty identities of a run's attacks. The seed varies each attack's sizes and rates. */
+/**
+ * Carries out each {@link Attack}, by making a replica lie or by opening faulty client sessions. The seed varies the
+ * sizes and rates of each attack.
+ */
 final class Attackers {
-    /** With the weight that bytes have in these runs, it costs as much as two mebibytes. */
+    /** Bytes cost eight times their usual time in these runs, so this acts as two mebibytes. */
     private static final int LARGE_BYTES = 256 * 1024;
 
     private final Simulation simulation;
@@ -49,7 +52,7 @@ final class Attackers {
         return begun;
     }
 
-    /** The replicas that lie or have been made to crash. */
+    /** Returns the replicas that lie or that an attack has crashed. */
     Set<Integer> faultyReplicas() {
         Set<Integer> faulty = new TreeSet<>(stage.traitors);
         faulty.addAll(crashed);
@@ -88,7 +91,10 @@ final class Attackers {
         }
     }
 
-    /** Opens sessions with this identity's key, and waits until an administrator has given the identity another. */
+    /**
+     * Prepares {@link Attack#OLD_KEY}: opens sessions with the identity's key, and waits until the administrator has
+     * replaced that key.
+     */
     void stealKey(String identity) {
         thieves = open(identity, 2);
         simulation.await("the thief has sessions", () -> thieves.stream().allMatch(FaultySession::isIdle));
@@ -97,7 +103,7 @@ final class Attackers {
         simulation.await("the key is replaced", () -> stage.replacedKeys.contains(stolen));
     }
 
-    /** The faulty clients leave. A liar goes on lying. */
+    /** Stops the faulty clients. A lying replica goes on lying. */
     void stop() {
         stopped = true;
         sessions.forEach(FaultySession::kill);
@@ -122,7 +128,7 @@ final class Attackers {
             simulation.operator().enlist(liar.address(), 100);
             every(100, () -> {
                 if (crashed.isEmpty() && simulation.haveMembersChanged()) {
-                    // A quorum must need the successor, so as many crash as the cluster tolerates.
+                    // Crash f replicas, so that no quorum can form without the replica that took over the liar's id.
                     while (crashed.size() < stage.quorum().f()) {
                         SimulatedReplica victim = anyOtherThan(liar);
                         crashed.add(victim.address());
@@ -215,7 +221,10 @@ final class Attackers {
         }
     }
 
-    /** Each frame is half as long as the one before, so that together they leave no gap for a correct client's. */
+    /**
+     * Begins frames that never end. Each is half as long as the one before, so that together they leave no room in the
+     * receive pool for a correct client's frame.
+     */
     private void beginFrames(String identity) {
         for (int bytes = Limits.frameBytes(Setup.MAX_REQUEST_BYTES); bytes > 4096; bytes /= 2) {
             int length = bytes;
@@ -223,7 +232,7 @@ final class Attackers {
         }
     }
 
-    /** At each interval the next session that is idle sends a bundle, so that no one session stands out. */
+    /** Sends one bundle at each interval. The idle sessions take turns, so that no single session looks costly. */
     private void keepSubmitting(
             List<FaultySession> senders, int millis, Supplier<List<Integer>> receivers, Supplier<List<Job>> jobs) {
         List<FaultySession> turns = new ArrayList<>(senders);

@@ -3,7 +3,10 @@ package io.quorate.testkit.simulation;
 import io.quorate.QuorateException;
 import org.jspecify.annotations.Nullable;
 
-/** How one call of a simulated client stands. */
+/**
+ * The outcome of one call of a simulated client: still open, succeeded or failed. It stands in for a future, since the
+ * simulator has only one thread.
+ */
 public final class Attempt {
     private boolean done;
     private @Nullable QuorateException failure;
@@ -23,7 +26,7 @@ public final class Attempt {
         return failure;
     }
 
-    /** Sets what happens once the call has finished. */
+    /** Sets the one action that runs when the call finishes. */
     public void then(Runnable action) {
         next = action;
     }

@@ -7,8 +7,9 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
 /**
- * Fetches the backup that a client has ordered from one replica that has described it, and holds a correct replica
- * to that description. It gives up when a message is lost, where a real backup would turn to another replica.
+ * Downloads a backup, chunk by chunk, from one replica that has reported its digest. If that replica never lied, the
+ * run fails unless the bytes match the digest and hold a state that the commands lead to. The download just stops when
+ * a message is lost, where a real client would turn to another replica.
  */
 final class BackupFetch {
     private final Stage stage;

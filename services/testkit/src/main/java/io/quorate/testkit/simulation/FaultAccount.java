@@ -7,22 +7,33 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps track of whether what was done to one replica still counts toward the f faults that a cluster tolerates. */
+/**
+ * Tracks whether one replica still counts toward the f faults that the cluster tolerates, after it lost data, had a bit
+ * flipped or had a wrong state planted. Each such fault lasts until the replica has visibly recovered from it. Without
+ * this record the simulator could exceed f faults, and then report a failure that the protocol never promised to
+ * prevent.
+ */
 final class FaultAccount {
     private static final long NONE = -1;
 
     private final Stage stage;
     private final int replica;
     private final Set<Digest> plantedCheckpoints = new HashSet<>();
-    /** The instance that it must execute, with its votes, to be over a loss. A first start may turn out to be one. */
+    /**
+     * After a loss of data, the instance that the replica must execute as a voter to have recovered, or {@code NONE}. A
+     * member's first start counts as a loss, because it may have to rejoin.
+     */
     private long lostAt;
-    /** The instance that it must checkpoint, after a restart, to need nothing that a flipped bit may have hit. */
+    /**
+     * After a bit flip, the instance that the replica must checkpoint, after a restart, so that it no longer needs the
+     * damaged files. Otherwise {@code NONE}.
+     */
     private long damagedAt = NONE;
 
     private boolean restartedSinceDamage;
     private boolean planted;
 
-    /** A learner starts with nothing to lose, and is no fault until something is done to it. */
+    /** A learner has no votes to lose, so it starts without a fault. A member counts as faulty until it first votes. */
     FaultAccount(Stage stage, int replica, boolean member) {
         this.lostAt = member ? stage.decisions.highest() : NONE;
         this.stage = stage;
@@ -59,7 +70,7 @@ final class FaultAccount {
         restartedSinceDamage = true;
     }
 
-    /** Drops what the running process shows to be over, and says whether anything is left. */
+    /** Clears the faults from which the running process has recovered, and returns whether any remain. */
     boolean remains(@Nullable ReplicaProcess process) {
         if (process != null && process.storage.holdsVotes()) {
             ReplyMessage.StatusReport status = process.status();

@@ -5,11 +5,15 @@ import io.quorate.membership.View;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the faults within the f of every view that anyone may act in. */
+/**
+ * Decides whether one more fault, or a membership change, keeps the number of faulty replicas within f. It considers
+ * the current view, the view that a signed change would create, and for lies also every earlier view. Beyond f faults
+ * the protocol promises nothing, so a run that exceeded them could fail without a bug.
+ */
 final class FaultBudget {
     private final Stage stage;
 
-    /** What a change that has been signed would make of the view that it names. */
+    /** The result of applying the latest signed change to the view that it names. It still has that view's number. */
     private @Nullable View promised;
 
     FaultBudget(Stage stage) {
@@ -23,13 +27,13 @@ final class FaultBudget {
         Member entry = victim.entry();
         return (current.lists(entry) && fits(current, victim, SimulatedReplica::countsTowardF))
                 && (next == null || fits(next, victim, SimulatedReplica::countsTowardF))
-                // Whoever is behind still counts on the members of an earlier view not to lie.
+                // A party that is behind still relies on the members of an earlier view not to lie.
                 && stage.views.all().stream()
                         .filter(view -> view.lists(entry))
                         .allMatch(view -> fits(view, victim, SimulatedReplica::misleads));
     }
 
-    /** Whether the view tolerates the faults that there are, and one of the replica with this id if it is not -1. */
+    /** Whether a view tolerates the present faults, plus a fault of the replica {@code failing} unless that is -1. */
     boolean allows(View next, int failing) {
         return next.everyone().stream()
                         .filter(member -> member.id() == failing || is(member, SimulatedReplica::countsTowardF))
@@ -57,7 +61,10 @@ final class FaultBudget {
         return is(member, faulty, stage.views.current());
     }
 
-    /** A member whose new keys are not running yet is down for as long as the operator takes. */
+    /**
+     * Applies the test to a member's machine. A member of the current view whose machine does not have its keys yet
+     * counts as faulty, because it is down until the operator installs it.
+     */
     private boolean is(Member member, Predicate<SimulatedReplica> faulty, View view) {
         SimulatedReplica machine = stage.machines.get(member.id());
         if (machine != null && machine.entry().hasKeysOf(member)) {

@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One session of a faulty identity, on connections of its own. Its messages are valid, and chosen to be costly. */
+/**
+ * One session of an attacking client, on connections of its own. Its messages are valid, and are chosen to cost the
+ * replicas as much as possible.
+ */
 final class FaultySession extends RawProtocolClient {
     private static final int REPEAT_MILLIS = 1000;
 
@@ -32,7 +35,7 @@ final class FaultySession extends RawProtocolClient {
     private long view;
     private long next;
     private long acknowledged;
-    /** The OPEN or bundle that has yet to be answered, and where it went. */
+    /** The OPEN or bundle that has yet to be answered. It is repeated to {@code receivers}. */
     private @Nullable Bundle unanswered;
 
     private List<Integer> receivers = List.of();
@@ -57,7 +60,10 @@ final class FaultySession extends RawProtocolClient {
         return next;
     }
 
-    /** The next bundle lets the replicas drop all results so far. Otherwise it keeps them for as long as it may. */
+    /**
+     * Makes the next bundle acknowledge all results so far. Without this, the session makes the replicas keep its
+     * results for as long as the protocol allows.
+     */
     void acknowledge() {
         acknowledged = next;
     }
@@ -67,12 +73,15 @@ final class FaultySession extends RawProtocolClient {
         sendUntilAnswered(replicas, bundle(next++, jobs));
     }
 
-    /** A bundle that skips a number, and so waits for good. */
+    /** Returns a bundle that skips a sequence number, so that it can never be ordered. */
     Requests unorderable(List<Job> jobs) {
         return bundle(next + 1, jobs);
     }
 
-    /** Sends copies of a message to each replica that has read the earlier ones. It is made for that replica's id. */
+    /**
+     * Sends copies of a message to each replica that has read nearly all the earlier ones. The function makes the
+     * message for a replica's id.
+     */
     void flood(int copies, Function<Integer, Message> maker) {
         for (int replica : stage.views.current().ids()) {
             if (requireNonNull(stage.machines.get(replica)).keepsUpWith(address)) {
@@ -92,12 +101,14 @@ final class FaultySession extends RawProtocolClient {
         return new ClientMessage.Read(stage.nextCall(), view, replier, List.of(job.payload(0)));
     }
 
-    /** The last bundle's number with no requests, which replicas answer with that bundle's results. */
+    /** Returns an empty bundle with the last bundle's number. Replicas answer it with that bundle's results. */
     Requests repetition() {
         return bundle(next - 1, List.of());
     }
 
-    /** On each connection that is not in the middle of one, begins a frame of this length. */
+    /**
+     * Begins a frame of this length, and never ends it, on each connection that is not already in the middle of one.
+     */
     void beginFrames(int bytes) {
         for (SimulatedReplica replica : stage.machines.values()) {
             if (replica.isRunning()) {
@@ -119,7 +130,7 @@ final class FaultySession extends RawProtocolClient {
         exit(20);
     }
 
-    /** It believes any one replica. */
+    /** Follows the session's progress. Unlike the production client, it believes any single replica. */
     @Override
     public void onMessage(int peer, long connection, Message message) {
         if (message instanceof ReplyMessage.Notice notice) {
@@ -182,7 +193,10 @@ final class FaultySession extends RawProtocolClient {
         send(bundle, false);
     }
 
-    /** Each replica is named as the one that is to send results whole. */
+    /**
+     * Sends the bundle until it is answered. Each replica is asked for the whole results, rather than for their
+     * digests.
+     */
     private void send(Bundle bundle, boolean repeat) {
         if (isRunning() && bundle.equals(unanswered)) {
             for (int replica : receivers) {

@@ -19,16 +19,17 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An author's own service, and how to make its requests.
+ * A user's own service as {@code ServiceCheck} tests it: how to make new copies of it, and how to make random requests
+ * for it. The static methods describe what such a service returns, in a form that can be compared and printed.
  *
- * @param queries absent if it is not to be queried
+ * @param queries null if the service is not to be queried
  */
 public record Guest(
         Supplier<? extends Service> services,
         Function<RandomGenerator, byte[]> commands,
         @Nullable Function<RandomGenerator, byte[]> queries) {
 
-    /** One query as a guest sees it. Each copy of the service gets its own, since it may change the payload. */
+    /** A query with a payload of its own. Each copy of the service gets one, because a service may change the array. */
     record Asked(
             byte[] payload,
             String caller,
@@ -50,7 +51,9 @@ public record Guest(
         }
     }
 
-    /** What the caller would be told, in words that are short enough for a message. Local failures pass through. */
+    /**
+     * Runs a call, and describes briefly what its caller would be told. A {@link LocalFailureException} is thrown on.
+     */
     static String outcome(Supplier<byte[]> call) {
         try {
             return describe(Results.of(call.get(), new SizeLimit(Limits.REQUEST_BYTES, null)));

@@ -9,14 +9,19 @@ import java.io.IOException;
 import java.util.function.BiConsumer;
 
 /**
- * One replica's copy of a guest, which its {@link HashService} carries. The hash names the commands so far, so all that
- * the guest says under one hash must be the same on every replica, however each got there.
+ * One replica's copy of the service under test, which runs inside that replica's {@link HashService}. The hash
+ * identifies all commands so far. So everything that the copy returns or does is reported under the current hash, and
+ * {@link GuestChecker} requires it to be the same on every replica, whether that replica executed, replayed or restored
+ * its way there.
  */
 final class GuestCopy {
     private final Guest guest;
     private final GuestChecker checker;
     private final Service service;
-    /** Whether it was restored from bytes that a liar made up, which the replica is about to find out. */
+    /**
+     * Whether this copy was restored from a snapshot that no copy wrote. A liar made that up and the replica is about
+     * to discard it, so nothing is reported meanwhile.
+     */
     private boolean forged;
 
     GuestCopy(Guest guest, GuestChecker checker) {
@@ -29,7 +34,7 @@ final class GuestCopy {
         return service.executesEarly();
     }
 
-    /** Returns whether the guest threw. */
+    /** Executes a command, and returns whether the service threw. */
     boolean execute(GuestStep.OfCommand command, long stateAfter) {
         String what = "the result of the command " + Guest.describe(command.payload());
         boolean[] threw = {true};
@@ -42,6 +47,7 @@ final class GuestCopy {
         return threw[0];
     }
 
+    /** Delivers a notice, such as a timer or the end of a session, and reports what the service does. */
     void tell(String notice, BiConsumer<Service, Step> call, GuestStep step, long stateAfter) {
         String outcome = Guest.outcome(() -> {
             call.accept(service, step);

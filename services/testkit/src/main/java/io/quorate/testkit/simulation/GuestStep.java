@@ -10,9 +10,16 @@ import java.util.Random;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 
-/** A step as a guest sees it. It notes all that the guest does, and leaves the answers to the guest's host. */
+/**
+ * The {@link Step} that a service under test is given. It records the service's timers and replies as text, so that
+ * copies can be compared. Replies to parked commands go to the surrounding {@link HashService}, which answers the
+ * client with its own result.
+ */
 class GuestStep implements Step {
-    /** Answers a parked command in the guest's place, and says whether it was parked. */
+    /**
+     * Answers the parked command with this ticket on behalf of the service, and returns whether its caller will get the
+     * answer.
+     */
     private final LongPredicate answer;
 
     private final Step step;
@@ -86,7 +93,7 @@ class GuestStep implements Step {
         var unused = answer.test(ticket);
     }
 
-    /** A command, with the guest's part of the payload. */
+    /** A command whose payload is the part that is meant for the service under test. */
     static final class OfCommand extends GuestStep implements Command {
         private final Command command;
         private final byte[] payload;

@@ -27,8 +27,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The simulated service. Its state is a hash of every command so far, with all that the command was told, and every
- * result shows that state. So one wrong step anywhere is visible in all that follows.
+ * The service that simulated replicas run. Its state is a hash of every command and notice so far, including the
+ * caller, position, time and random number that each was given. Every result contains that state, so one wrong step on
+ * one replica shows in all its later results.
+ *
+ * <p>Each request is a {@link Job}, which says how long the call takes and how it ends. The service can also carry a
+ * copy of a user's service, to which it passes every call.
  */
 final class HashService implements Service {
     /**
@@ -54,7 +58,7 @@ final class HashService implements Service {
     private final @Nullable GuestCopy guest;
     private final Waiters waiters;
     private long state = Histories.EMPTY;
-    /** Gives the state its size. No command reads it, so a forgery here shows only in digests. */
+    /** Filler that gives snapshots their size. No command reads it, so a forgery in it shows only in digests. */
     private byte[] ballast;
 
     HashService(
@@ -78,6 +82,7 @@ final class HashService implements Service {
         return state;
     }
 
+    /** Replaces the state without the replica's knowledge, to simulate corruption. */
     void plant(long wrongState) {
         state = wrongState;
     }
@@ -161,7 +166,10 @@ final class HashService implements Service {
         }
     }
 
-    /** A broken promise goes into the history, since it is no fault on a forged state that is then thrown away. */
+    /**
+     * Records in the state that the library mishandled a timer or a parked command. It does not fail the run at once,
+     * because this may happen on a forged state that is then thrown away.
+     */
     private void require(boolean kept, Step step) {
         if (!kept) {
             state = histories.extend(state, Histories.Step.notice(Histories.BROKEN_PROMISE, step));
@@ -178,7 +186,10 @@ final class HashService implements Service {
         return end(job, payload);
     }
 
-    /** Unless it blocks, it answers later, as a service's own thread would, with the state that the call met. */
+    /**
+     * Answers with the state at the time of the call. The answer comes later, as from a thread of the service, unless
+     * the call asks to block the execution thread.
+     */
     @Override
     public void onDirectCall(DirectCall call) {
         Job job = Job.parse(Operation.QUERY, call.payload());
@@ -205,7 +216,8 @@ final class HashService implements Service {
     @Override
     public void restore(InputStream in) throws IOException {
         DataInputStream fields = new DataInputStream(in);
-        state = ~state; // A restore that fails must not leave a state that happens to be right.
+        // Spoil the state first, so that a restore that fails cannot leave one that happens to be right.
+        state = ~state;
         if (fields.readLong() != MARKER) {
             throw new IOException("This is no snapshot of this service");
         }
@@ -235,7 +247,7 @@ final class HashService implements Service {
         return guest == null ? options.executesEarly() : guest.executesEarly();
     }
 
-    /** Where the state lies in a checkpoint's bytes, or -1. */
+    /** Returns the offset of the state in a checkpoint's bytes, or -1 if it is not there. */
     static int find(byte[] checkpoint) {
         ByteBuffer bytes = ByteBuffer.wrap(checkpoint);
         for (int i = 0; i + 2 * Long.BYTES <= checkpoint.length; i++) {
@@ -246,14 +258,14 @@ final class HashService implements Service {
         return -1;
     }
 
-    /** The result of a call that shows this state. */
+    /** Returns the result that a call gets in this state: the state, the call's number and padding. */
     static byte[] result(long call, long state, int paddingBytes) {
         byte[] result = padded(call, 2 * Long.BYTES + paddingBytes);
         ByteBuffer.wrap(result).putLong(state).putLong(call);
         return result;
     }
 
-    /** Bytes that differ from place to place, so that a piece at the wrong offset is noticed. */
+    /** Returns padding that differs from offset to offset, so that a misplaced piece is noticed. */
     static byte[] padded(long salt, int length) {
         ByteBuffer bytes = ByteBuffer.allocate(length);
         while (bytes.remaining() >= Long.BYTES) {
@@ -276,7 +288,8 @@ final class HashService implements Service {
 
     private byte[] end(Job job, byte[] payload) {
         long call = Job.call(payload);
-        Arrays.fill(payload, (byte) 0); // A service may change the array, and that must not reach the log.
+        // A service may change the payload. Doing so here checks that the change never reaches the log.
+        Arrays.fill(payload, (byte) 0);
         return switch (job.ending()) {
             case FAILS -> throw new ServiceException(Long.toString(state));
             case THROWS -> throw new IllegalStateException("thrown as asked");

@@ -8,7 +8,11 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 
-/** The messages that have reached a replica's machine. A lane reads them in turn, but for those of paused senders. */
+/**
+ * Messages that have reached a replica's machine and wait to be read. A simulated thread reads them in order of
+ * arrival. Those of a sender that the replica has paused are held back, in order, until the pause ends, as TCP would
+ * hold them.
+ */
 final class Inbox {
     private record Unread(long connection, Runnable read) {}
 
@@ -37,7 +41,10 @@ final class Inbox {
         });
     }
 
-    /** Reports a connection's opening or closing in its turn. What a closed connection has left unread is lost. */
+    /**
+     * Reports the opening or closing of a connection, in order with the messages. Messages of that connection that are
+     * still held back are dropped.
+     */
     void onLink(Party sender, long connection, Runnable report) {
         lane.execute(() -> {
             Queue<Unread> unread = held.get(sender);
@@ -48,7 +55,7 @@ final class Inbox {
         });
     }
 
-    /** Reads one message in each turn of the lane, since any of them may bring a new pause. */
+    /** Reads a paused sender's messages, one in each task, because handling any of them may start a new pause. */
     private void resume(Party sender, Queue<Unread> unread) {
         lane.execute(() -> {
             long pausedMillis = sender.pausedMillis(schedule.millis());

@@ -19,7 +19,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** Gives a liar the run of one replica's machine. */
+/**
+ * Implements {@link Means} for one simulated replica. It gives a liar that replica's keys, status, checkpoints and
+ * connections, and some knowledge of the other replicas that helps it lie at the worst moment.
+ */
 final class Insider implements Means {
     private final Stage stage;
     private final SimulatedReplica machine;

@@ -8,21 +8,22 @@ import java.util.Arrays;
 import java.util.zip.CRC32C;
 
 /**
- * What a simulated client asks of the {@link HashService}.
+ * Describes one call of a simulated client to the {@link HashService}: its operation, its sizes, how long it takes and
+ * how it ends. The description travels in the request's payload.
  *
  * @param requestBytes the padding of the request
  * @param replyBytes the padding of the result
  * @param millis how long the service takes
  */
 public record Job(Operation operation, Ending ending, int requestBytes, int replyBytes, int millis) {
-    /** How the service ends the job. */
+    /** How the service ends the call. */
     public enum Ending {
         RETURNS,
-        /** With a {@code ServiceException}, after changing the state. */
+        /** It changes the state, and then throws a {@code ServiceException}. */
         FAILS,
-        /** With an exception that the service did not mean to throw, after changing the state. */
+        /** It changes the state, and then throws an unintended exception. */
         THROWS,
-        /** With a {@code DeniedException}, and no change. */
+        /** It throws a {@code DeniedException}, and changes nothing. */
         DENIES,
 
         /** A command is parked, until its timer fires or it is woken. */
@@ -30,7 +31,7 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
 
         /** A command answers the oldest parked one, and returns. */
         WAKES,
-        /** With an error that stops the replica. Only a {@link SkipDrill} asks for it. */
+        /** It throws an error that stops the replica. Only {@code SkipCommandScenario} asks for this. */
         POISONS,
 
         /** A direct call is answered on the execution thread, which it keeps busy meanwhile. Only scenarios ask for it. */
@@ -47,7 +48,7 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
     public static final Job COMMAND = of(Operation.COMMAND);
     public static final Job READ = of(Operation.QUERY);
 
-    /** The call's number, the ending, the reply's padding and the time. */
+    /** The size of a payload's header: the call's number, the ending, the reply's padding and the duration. */
     private static final int HEADER_BYTES = Long.BYTES + 2 * Integer.BYTES + 1;
 
     public static Job of(Operation operation) {
@@ -77,12 +78,12 @@ public record Job(Operation operation, Ending ending, int requestBytes, int repl
         return operation == Operation.COMMAND || operation == Operation.QUERY;
     }
 
-    /** The call's number comes first, so that no two payloads are alike. */
+    /** Encodes the call. Its number comes first, so that no two payloads are equal. */
     byte[] payload(long call) {
         return isForService() ? payload(call, HashService.padded(call, requestBytes)) : new byte[0];
     }
 
-    /** With a guest's request in place of the padding. */
+    /** Encodes the call, with a request for the service under test in place of the padding. */
     byte[] payload(long call, byte[] body) {
         byte[] payload = new byte[HEADER_BYTES + body.length];
         Sink.into(ByteBuffer.wrap(payload))

@@ -3,7 +3,7 @@ package io.quorate.testkit.simulation;
 import io.quorate.testkit.simulation.world.Schedule;
 import java.util.function.Supplier;
 
-/** One caller that makes the same call again and again. */
+/** Makes one simulated client repeat a call, with a pause after each result, and counts the successes and failures. */
 public final class Load {
     private final Schedule schedule;
     private final Supplier<Attempt> call;

@@ -10,7 +10,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A client that takes the word of single replicas. Unlike the production client, it goes on when it is revoked. */
+/**
+ * A client that sends direct calls, reads and backup fetches to single replicas, and counts what each one serves.
+ * Unlike the production client it goes on after it is revoked, which lets a test see whether a replica still serves it.
+ */
 final class LoneCaller extends RawProtocolClient {
     private record Served(int replica, Class<? extends Message> kind) {}
 
@@ -56,7 +59,7 @@ final class LoneCaller extends RawProtocolClient {
         }
     }
 
-    /** How many messages of this kind from the replica have shown it some of the state. */
+    /** Returns how many messages of this kind from the replica have revealed some of the service's state. */
     int served(SimulatedReplica replica, Class<? extends Message> kind) {
         return served.getOrDefault(new Served(replica.address(), kind), 0);
     }

@@ -13,7 +13,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
-/** Makes the bytes that pass through a service take their time on the execution lane. */
+/**
+ * Wraps a service, and charges the execution thread simulated time for the bytes of each request, result and snapshot.
+ * Without this cost, large calls could not slow a simulated replica down.
+ */
 record MeteredService(Service service, World world) implements Service {
     @Override
     public byte[] execute(Command command) {
@@ -37,8 +40,9 @@ record MeteredService(Service service, World world) implements Service {
     }
 
     /**
-     * The size of the whole state, with the results and sessions that the library wrote before the service's part. An
-     * audit writes to no disk, so only the stream that hashes it, behind the one that the service is given, can tell.
+     * Returns the size of the whole snapshot, including the results and sessions that the library wrote before the
+     * service's part. An audit writes nothing to disk, so the size is read by reflection from the hashing stream behind
+     * {@code out}.
      */
     private static long digestedBytes(OutputStream out) {
         return QueueChecker.heldBy(out).stream()

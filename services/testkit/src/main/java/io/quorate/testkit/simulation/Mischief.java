@@ -1,6 +1,8 @@
 package io.quorate.testkit.simulation;
 
-/** What a faulty client does. */
+/**
+ * The kinds of lie that a faulty client tells. The constants' names appear in the output of {@code scripts/simulate}.
+ */
 public enum Mischief {
     /** It sends different bundles under one number to different replicas. */
     SPLIT_BUNDLE,

@@ -10,7 +10,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What stands between a replica's process and the wires: nothing, or a liar, who outlasts restarts. */
+/**
+ * Passes all that one replica sends and receives through its {@link Liar}, if it has one, and otherwise straight on.
+ * The filter belongs to the machine and not to the process, so a replica goes on lying after a restart.
+ */
 final class Mouthpiece {
     private static final int TICK_MILLIS = 200;
 
@@ -34,6 +37,7 @@ final class Mouthpiece {
         return connections.keySet();
     }
 
+    /** Installs a liar, tells it of the connections that are up, and starts its ticks. */
     void handTo(Liar liar, Dossier dossier) {
         Lying begun = new Lying(liar, dossier);
         lying = begun;
@@ -44,6 +48,7 @@ final class Mouthpiece {
         tick(begun);
     }
 
+    /** Removes the liar. */
     void takeBack() {
         lying = null;
     }
@@ -63,7 +68,7 @@ final class Mouthpiece {
         new TreeMap<>(connections).forEach((peer, connection) -> onLink(peer, connection, false));
     }
 
-    /** Whether the process is to get this message. */
+    /** Shows an incoming message to the liar, and returns whether the replica gets it too. */
     boolean admits(int peer, Message message) {
         if (lying == null) {
             return true;

@@ -16,7 +16,11 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Runs random seeds against each mutant, in a JVM that has the changed class first on its class path. */
+/**
+ * Checks that the simulator catches each {@link Mutant}. It compiles the changed class, and runs random seeds in a
+ * child JVM that has that class first on its class path. A mutant counts as caught only if a seed fails with it and
+ * passes without it.
+ */
 final class MutantHunt {
     private static final Pattern FAILURE = Pattern.compile("^Seed ([0-9]+) failed: (.*)$", Pattern.MULTILINE);
 
@@ -25,7 +29,7 @@ final class MutantHunt {
     private final int threads;
     private final PrintStream out;
 
-    /** Makes a hunt that gives each mutant so many seeds. */
+    /** Makes a runner that tries at most {@code runs} seeds on each mutant, starting at {@code from}. */
     MutantHunt(long from, long runs, int threads, PrintStream out) {
         this.from = from;
         this.runs = runs;
@@ -33,7 +37,7 @@ final class MutantHunt {
         this.out = out;
     }
 
-    /** Returns whether every one was caught. The working directory must be the checkout. */
+    /** Returns whether every mutant was caught. The working directory must be the root of the checkout. */
     boolean run(List<Mutant> mutants) throws IOException, InterruptedException {
         Path scratch = Files.createTempDirectory("quorate-mutants");
         try {
@@ -75,8 +79,8 @@ final class MutantHunt {
     private String simulate(Path classes, Mutant.Seeds seeds) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        // Most mutants fall within seconds, before the optimizing compiler has paid for itself. Attacks hash gigabytes,
-        // though, and only that compiler uses the processor's instructions for it.
+        // Most mutants are caught within seconds, before the optimizing compiler pays off. Attack runs hash gigabytes,
+        // though, and only that compiler uses the processor's hash instructions.
         command.add("-XX:TieredStopAtLevel=" + (seeds == Mutant.Seeds.ATTACKED ? 4 : 1));
         command.addAll(List.of("-XX:+UseParallelGC", "-Xmx3g", "-Xmn256m"));
         command.add("-Dslf4j.provider=" + TraceLogging.class.getName());

@@ -17,7 +17,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 
-/** Does to a cluster whatever the seed says, short of more faults than the cluster is built for. */
+/**
+ * Injects random faults into a simulated cluster: broken and partitioned links, pauses, crashes, disk failures,
+ * corrupted state, forged checkpoints and clock jumps. The seed picks the kinds of fault, their victims and their
+ * timing. A fault that makes a replica lose votes, diverge or lie is injected only if at most f replicas are then
+ * faulty.
+ */
 final class Nemesis {
     private enum Fault {
         RESET_LINK,
@@ -45,7 +50,10 @@ final class Nemesis {
 
     private static final int LONGEST_MILLIS = 6000;
     private static final long HOUR_MILLIS = 3_600_000;
-    /** Any two are far apart, since after a small step back agreed time may stand still for as long. */
+    /**
+     * The possible errors of the clocks. Any two differ by much, because after a small step back the agreed time may
+     * stand still for that long.
+     */
     private static final List<Long> CLOCK_SHIFTS_MILLIS =
             List.of(HOUR_MILLIS, -HOUR_MILLIS, 365 * 24 * HOUR_MILLIS, -365 * 24 * HOUR_MILLIS);
 
@@ -63,8 +71,8 @@ final class Nemesis {
         setup = simulation.stage.setup;
         wires = simulation.network();
         gapMillis = (gentle ? 3000 : 500) << world.random().nextInt(4);
-        // A few kinds at a time reach deeper than all at once. Forgers need runs of their own, since f leaves them no
-        // room beside other losses.
+        // A run with a few kinds of fault reaches rarer states than one with all kinds. Checkpoint forgers get runs of
+        // their own, because other faults would use up f and leave no room for them.
         if (setup.model == FaultModel.BYZANTINE && world.chance(0.15)) {
             faults.addAll(Collections.nCopies(10, Fault.FORGER));
         }
@@ -119,8 +127,8 @@ final class Nemesis {
             case SLOW_LINK -> later(millis, wires.hold(sent -> sent.from() == id && side.contains(sent.to()))::lift);
             case LOSE_ONE_KIND -> drop(millis, world.pick(Envelope.KINDS).and(sent -> side.contains(sent.to())));
             case LONE_LOCK -> {
-                // Only the victim sees a WRITE certificate, or any proposal where that is the lock, and it tells
-                // nobody.
+                // Make the victim the only replica that locks a batch, and keep it from telling the others. A lock
+                // takes a WRITE certificate in the Byzantine model, and only the proposal in the crash model.
                 boolean byzantine = simulation.stage.quorum().byzantine();
                 drop(
                         millis,
@@ -187,13 +195,19 @@ final class Nemesis {
         }
     }
 
-    /** All clocks jump together. Mostly they are put right again, and otherwise they stay so for good. */
+    /**
+     * Moves all clocks by the same amount. Usually they are put right later, and otherwise they stay wrong for the rest
+     * of the run.
+     */
     private void jumpClocks(int millis) {
         simulation.stage.shiftClocks(world.pick(CLOCK_SHIFTS_MILLIS));
         when(world.chance(0.8), () -> later(millis, () -> simulation.stage.shiftClocks(0)));
     }
 
-    /** A forger is of no use unless another replica needs state, so one is taken away until it has fallen behind. */
+    /**
+     * Makes a replica forge checkpoints. That matters only when another replica needs state, so one is also crashed for
+     * long enough to fall behind.
+     */
     private void forge(SimulatedReplica forger, int millis) {
         forger.lie(means -> {
             Liar liar = new CheckpointForger(means);
@@ -204,7 +218,7 @@ final class Nemesis {
         crash(world.pick(simulation.replicas()), false, 2 * millis);
     }
 
-    /** Stops a replica, or all, just after the next message of some kind has left. */
+    /** Crashes the sender, or all replicas, just after the next message of this kind has been sent. */
     private void ambush(Predicate<Envelope> kind, int downMillis) {
         List<Rule> trap = new ArrayList<>();
         trap.add(wires.drop(sent -> {
@@ -242,7 +256,10 @@ final class Nemesis {
         }
     }
 
-    /** With a power cut, the operation that failed is one that the cut interrupted. */
+    /**
+     * Restarts a replica that a disk fault has stopped. Sometimes the power is cut first, so that the failed operation
+     * acts as one that the cut interrupted.
+     */
     private void afterDiskFault(SimulatedReplica machine) {
         when(world.chance(0.8), machine::repairDisk);
         boolean mayLosePower = setup.logMode == Setup.LogMode.SYNCED && !machine.hasUnseenDamage();
@@ -263,7 +280,7 @@ final class Nemesis {
         return simulation.hasRoomForFaultOf(victim);
     }
 
-    /** Often the leader, since trouble for it is the most trouble. */
+    /** Picks a replica, and often the leader, whose faults disturb the cluster most. */
     private SimulatedReplica victim() {
         return world.chance(0.6) ? world.pick(simulation.replicas()) : simulation.leader();
     }

@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Changes the members as an administrator does: signs a change, repeats it until its view ends, and starts machines. */
+/**
+ * Changes the members of a simulated cluster as an administrator does. It signs a change, repeats it to the replicas
+ * until the view that it names has ended, and then installs and starts any new replica.
+ */
 public final class Operator extends RawProtocolClient {
     private static final int REPEAT_MILLIS = 300;
 
@@ -28,7 +31,10 @@ public final class Operator extends RawProtocolClient {
         connect();
     }
 
-    /** Adds a learner or, under a member's id, replaces that member. It starts this long after the decision. */
+    /**
+     * Adds a learner or, given a member's id, replaces that member. The new replica starts {@code afterMillis} after
+     * the change is decided.
+     */
     public void enlist(int id, int afterMillis) {
         Keyring.Recruit recruit = stage.keys.recruit(id);
         submit(new Amendment.Enlist(recruit.member()), Change.ANY_LEADER, () -> {
@@ -44,7 +50,10 @@ public final class Operator extends RawProtocolClient {
         amend(new Amendment.Remove(id), Change.ANY_LEADER);
     }
 
-    /** Signs and sends it, whether or not it is valid. It is not signed again if another change comes first. */
+    /**
+     * Signs and sends a change, whether or not it is valid. If another change ends the view first, this one is not
+     * signed again.
+     */
     public void amend(Amendment amendment, int leader) {
         submit(amendment, leader, () -> {});
     }

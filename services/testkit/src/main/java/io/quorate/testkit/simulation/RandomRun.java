@@ -12,9 +12,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The result of the run that one seed describes: its cluster, weather, workload and faults.
+ * Runs the simulation that one seed describes, and holds its result. The seed decides the cluster's setup, the
+ * network's conditions, the workload, the faults and the lies, so the same seed always gives the same trace. The maps
+ * count what happened, for the coverage tables.
  *
- * @param violation absent if the run passed
+ * <p>Any change to the order or number of random draws changes what every seed does.
+ *
+ * @param violation null if the run passed
  */
 public record RandomRun(
         long seed,
@@ -43,12 +47,12 @@ public record RandomRun(
         return seed % 5 == 4;
     }
 
-    /** Whether this seed's run has attacks on a calm cluster, in place of random faults. */
+    /** Whether this seed attacks a healthy cluster instead of injecting random faults. */
     public static boolean isAttacked(long seed) {
         return seed % ATTACK_STRIDE == 2;
     }
 
-    /** Runs a seed with an author's service in every replica. */
+    /** Runs a seed with a copy of a user's service in every replica. */
     public static RandomRun hosting(Guest guest, long seed) {
         return run(seed, false, guest);
     }
@@ -72,7 +76,8 @@ public record RandomRun(
         Simulation simulation = new Simulation(setup, world);
         Workload workload = new Workload(simulation, setup.realSignatures ? 60 : 600);
         Treason treason = new Treason(simulation);
-        // A liar seldom gets to lead, and to be believed, in a cluster that hardly works.
+        // Faults are often rarer when there are liars, because a liar seldom gets to lead in a cluster that hardly
+        // works.
         Nemesis nemesis = new Nemesis(simulation, treason.isPlanned() && world.chance(0.6));
         Rogues rogues = new Rogues(simulation);
         Optional<Reshuffle> reshuffle = reshuffles ? Optional.of(new Reshuffle(simulation)) : Optional.empty();
@@ -100,7 +105,7 @@ public record RandomRun(
                 drill(seed, simulation);
             }
             simulation.finish();
-            // It takes a long history, so only some runs with short periods can afford it.
+            // The check of disk use needs many checkpoint periods, so it runs only in some of the runs with short ones.
             if (setup.checkpointing.periodRequests() <= 16
                     && !setup.realSignatures
                     && stage.traitors.isEmpty()
@@ -115,7 +120,10 @@ public record RandomRun(
         return of(seed, stage, Map.of(), violation);
     }
 
-    /** A drill needs a cluster that works, and many seconds, so only one seed in seven has each. */
+    /**
+     * Runs the revocation scenario or the skip scenario. Each needs a healed cluster and many seconds, so each runs in
+     * only one seed of seven.
+     */
     private static void drill(long seed, Simulation simulation) {
         if (seed % DRILL_STRIDE == 0) {
             new Aftermath(simulation).healAndConverge();
@@ -126,7 +134,9 @@ public record RandomRun(
         }
     }
 
-    /** The seeds take the attacks in turn, so that a few hundred have each several times. */
+    /**
+     * Runs an attack seed. Such seeds take the attacks in turn, so that a few hundred seeds cover each several times.
+     */
     private static RandomRun attack(long seed, Setup setup, World world) {
         List<Attack> all = List.of(Attack.values());
         Attack first = all.get((int) (seed / ATTACK_STRIDE % all.size()));

@@ -26,8 +26,10 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one list of requests on a guest several times, with no cluster. Each pass differs from an earlier one in one
- * thing, so the first difference names the promise that the service broke.
+ * The first half of {@code ServiceCheck}. It runs one list of random requests on a user's service several times,
+ * without a cluster, and compares all results and snapshots. Each pass differs from an earlier one in a single respect,
+ * so the first difference tells what is wrong: the service is not deterministic, a query changes its state, its
+ * snapshot does not round-trip, or its restore keeps old state.
  */
 public final class Rehearsal {
     private static final int COMMANDS = 100;
@@ -40,11 +42,11 @@ public final class Rehearsal {
         WITH_QUERIES,
         /** Before each command, the state moves into a new copy. */
         MOVING,
-        /** Before each command, the copy runs ahead and is then put back. */
+        /** Before each command, the copy executes up to two commands ahead and is then restored from its snapshot. */
         REWINDING
     }
 
-    /** What happens to a session after its command. */
+    /** What a session does after its command: nothing, give up its parked commands, or end. */
     private enum Sequel {
         NOTHING,
         GIVES_UP,
@@ -131,7 +133,8 @@ public final class Rehearsal {
     }
 
     private List<Said> run(Pass pass) {
-        // Or a service that reads the clock could get through two passes in one millisecond.
+        // Wait for the next millisecond. Otherwise a service that reads the clock could give the same results in two
+        // passes.
         for (long start = System.currentTimeMillis(); System.currentTimeMillis() == start; ) {
             Thread.onSpinWait();
         }
@@ -168,7 +171,10 @@ public final class Rehearsal {
         return said;
     }
 
-    /** Runs one batch: the timers that are due, a command and its sequel. */
+    /**
+     * Runs one batch: the timers that are due, one command, and what its session does next. Returns a description of
+     * the results.
+     */
     private String execute(Service service, Agenda agenda, int index) {
         Step step = steps.get(index);
         Steps batch = new Steps(new GuardedService(service, () -> false), agenda, step.moment);

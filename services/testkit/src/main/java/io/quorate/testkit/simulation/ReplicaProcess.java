@@ -23,11 +23,16 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One life of a replica's process: a production node on simulated lanes, and all that dies with it. */
+/**
+ * One run of a replica's process, from its start until it stops. It wires a production {@link ReplicaNode} to simulated
+ * threads, transport and storage, and reports what the node sends to the checkers. Once the process has ended it sends
+ * nothing more, even if a task of it is still on the stack.
+ */
 final class ReplicaProcess implements Network, ReplicaNode.Owner {
     /**
-     * Where throughput is measured, a thread may be slow to wake, but a queued task costs little besides its work. A delay of
-     * milliseconds before each would be a cost of messages that no real replica has.
+     * The longest delay between the tasks of a busy thread, in runs that measure throughput. A real thread may be slow
+     * to wake, but then runs queued tasks back to back. A delay of milliseconds before each task would give messages a
+     * cost that they do not really have.
      */
     private static final int BUSY_DELAY_MICROS = 160;
 
@@ -46,7 +51,11 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     private long tickMillis;
     private boolean dead;
 
-    /** @param writer the lane that the storage writes on */
+    /**
+     * Builds the node, and does not start it.
+     *
+     * @param writer the simulated thread on which the storage writes
+     */
     ReplicaProcess(Stage stage, SimulatedReplica machine, WatchedStorage storage, SimulatedLane writer) {
         this.stage = stage;
         this.machine = machine;
@@ -102,12 +111,15 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
     }
 
     void inspectQueues() {
-        // Replicated pools follow the agreed heap, which may be larger than this replica's own.
+        // Replicated pools are sized by the agreed heap, which may be larger than this replica's own.
         long mostBytes = (long) Collections.max(stage.setup.heapMebibytes) * Limits.MIB / 2;
         QueueChecker.overflow(Party.name(machine.address()), node, mostBytes).ifPresent(stage.world::fail);
     }
 
-    /** The lanes of the log, ordering, execution and the archive, and perhaps one that reads from clients. */
+    /**
+     * Returns the simulated threads: those of the log, ordering, execution and checkpoints, and perhaps one that reads
+     * from clients.
+     */
     List<SimulatedLane> lanes() {
         return lanes;
     }
@@ -198,12 +210,15 @@ final class ReplicaProcess implements Network, ReplicaNode.Owner {
         return stage.world.weather().stalls() > 0 && stage.world.chance(0.1) ? stage.world.spread(500) : 0;
     }
 
+    /** Makes the service's current call take this much simulated time. */
     private void take(int millis) {
         if (stage.setup.measured) {
-            // A wait ends only after those that began inside it, which would add up the replicas' times.
+            // Charge the time as work. Waits nest on one stack, so waiting here would add up the times of different
+            // replicas.
             stage.world.schedule().spend(1000L * millis);
         } else if (millis > 0) {
-            // Waits nest, and the script lies beneath them all. So a dead process must not keep its place.
+            // Waits nest on one stack, with the test's script at the bottom. So a dead process must end its wait at
+            // once, or it would block all those beneath it.
             stage.world.schedule().runUntil(() -> dead, millis);
             if (dead) {
                 throw new Killed();

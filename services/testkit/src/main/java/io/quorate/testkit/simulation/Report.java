@@ -6,7 +6,10 @@ import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 
-/** Adds up how often things of one kind happened, and in how many seeds. */
+/**
+ * One table of the output of {@code scripts/simulate}. For each constant of an enum, such as each kind of lie, it shows
+ * how often that happened and in how many seeds, and marks those that never did.
+ */
 final class Report<K extends Enum<K>> {
     private final String heading;
     private final Class<K> kinds;

@@ -12,7 +12,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Has the operator make whatever changes the seed says, short of more faults than the next view tolerates. */
+/**
+ * Makes random membership changes during a run, one at a time, through the {@link Operator}. It leaves out a change if
+ * the new view would have more faulty replicas than it tolerates.
+ */
 final class Reshuffle {
     private static final int MOST_REPLICAS = 8;
 
@@ -86,7 +89,10 @@ final class Reshuffle {
         }
     }
 
-    /** Now and then with too few, too many or a learner. */
+    /**
+     * Adds a choice of heavy replicas to an amendment. Sometimes the choice is invalid on purpose: too few, too many,
+     * or a learner.
+     */
     private Amendment weighing(Amendment first) {
         View next = first.applyTo(stage.views.current());
         List<Integer> all = next.everyone().stream().map(Member::id).toList();
@@ -98,7 +104,10 @@ final class Reshuffle {
                         : Setup.some(world.chance(0.1) ? all : next.ids(), count, world.random()));
     }
 
-    /** An invalid change is sent all the same, for the replicas to refuse. */
+    /**
+     * Sends a change if the new view tolerates the present faults. An invalid change is always sent, to check that the
+     * replicas refuse it.
+     */
     private void amend(Amendment plain, int leader) {
         boolean resizes = plain instanceof Amendment.Remove || plain instanceof Amendment.SetF;
         Amendment amendment = resizes && likesWeights && world.chance(0.5) ? weighing(plain) : plain;
@@ -108,7 +117,10 @@ final class Reshuffle {
         }
     }
 
-    /** Often the id of a replica that has left, or one below the others', since the higher id dials. */
+    /**
+     * Picks an unused id, and often the lowest. That covers the reuse of a removed replica's id, and a new replica that
+     * is dialled by the others, since the higher id dials.
+     */
     private int freeId(View view) {
         List<Integer> free = IntStream.range(0, 110)
                 .filter(id -> view.listed(id) == null)
@@ -119,7 +131,9 @@ final class Reshuffle {
         return world.chance(0.6) ? free.get(0) : world.pick(free);
     }
 
-    /** The checkers know a liar by its id. */
+    /**
+     * Whether new keys may take over this id. The checkers identify a liar by its id, so a liar's id is never reused.
+     */
     private boolean isReusable(int id) {
         return !requireNonNull(stage.machines.get(id)).misleads();
     }

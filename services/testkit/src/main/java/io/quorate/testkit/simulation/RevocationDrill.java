@@ -11,16 +11,20 @@ import io.quorate.testkit.simulation.world.Party;
 import io.quorate.testkit.simulation.world.Rule;
 import java.util.List;
 
-/** Keeps a revocation from one correct replica of a healed cluster, while the revoked identity goes on asking it. */
+/**
+ * Checks that a replica which misses a revocation stops serving the revoked identity in time. It hides the revocation
+ * from one correct replica of a healed cluster, while that identity keeps sending it direct calls, reads and backup
+ * fetches. {@link RevocationChecker} judges the answers.
+ */
 final class RevocationDrill {
     private static final String IDENTITY = "revoked";
     private static final int ROUND_MILLIS = 500;
 
-    /** How the victim is kept from the revocation. It always hears the liars. */
+    /** How the revocation is hidden from the victim. Messages from lying replicas always reach it. */
     enum Cut {
         /** It hears no correct replica. */
         ISOLATED,
-        /** It hears the others' signs of life, and none of their decisions. */
+        /** It gets the others' pings and positions, and none of their decisions. */
         LAGGING
     }
 
@@ -65,7 +69,7 @@ final class RevocationDrill {
         Administrator.order(
                 stage, new Order(IDENTITY, Digest.ZERO), () -> checker.onRevoked(IDENTITY, simulation.nowMillis()));
         for (long millis = 0; millis < RevocationChecker.WINDOW_MILLIS + 6 * ROUND_MILLIS; millis += ROUND_MILLIS) {
-            // Some calls are still with the service when the time is up.
+            // Make some calls slow, so that they are still running when the replica has to stop serving.
             caller.call(victim, stage.world.chance(0.5) ? 0 : stage.world.spread(3000));
             caller.read(victim);
             caller.fetch(victim);
@@ -84,14 +88,20 @@ final class RevocationDrill {
         return caller;
     }
 
-    /** Gives the caller a state to ask for. A client asks each replica for its digest once, so it connects first. */
+    /**
+     * Creates a backup for the caller to fetch. A client asks each replica for the backup's digest only once, so it
+     * gets time to connect first.
+     */
     private void orderBackup() {
         SimulatedClient client = simulation.newClient();
         simulation.run(ROUND_MILLIS);
         client.call(Job.of(Operation.CHECKPOINT));
     }
 
-    /** A replica that refused everybody would pass the checker too. */
+    /**
+     * Waits until the replica answers a direct call. Without this, a replica that refused everybody would pass the
+     * check.
+     */
     private void awaitService(LoneCaller asker, SimulatedReplica replica) {
         int before = asker.served(replica, ReplyMessage.DirectReply.class);
         long deadline = simulation.nowMillis() + SimulatedClient.PATIENCE_MILLIS;

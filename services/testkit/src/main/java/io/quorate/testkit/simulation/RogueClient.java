@@ -18,13 +18,19 @@ import io.quorate.testkit.simulation.world.World;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A client with a real certificate that speaks the protocol by hand, and badly. Nothing is promised to it. */
+/**
+ * A faulty client that has a real certificate and breaks the protocol, with one {@link Mischief} at a time. The cluster
+ * promises this client nothing. The checkers only require that its lies harm nobody else, and that none of its commands
+ * runs twice.
+ */
 public final class RogueClient extends RawProtocolClient {
     static final String IDENTITY = "rogue";
 
-    /** More than a queue without a limit of its own may hold. */
+    /** The size of a flood. It exceeds {@code QueueChecker.USUAL_LIMIT}, so a queue that keeps all of it is noticed. */
     private static final int FLOOD_MESSAGES = 1200;
-    /** Each is ordered, and then takes room in every checkpoint. */
+    /**
+     * The size of a flood of OPENs. It is smaller, because each one is ordered and then takes room in every checkpoint.
+     */
     private static final int FLOOD_OPENS = 30;
 
     private final World world;
@@ -48,7 +54,7 @@ public final class RogueClient extends RawProtocolClient {
         return session != null;
     }
 
-    /** Does this once or, if it has no session yet, asks for one. */
+    /** Tells the lie once. If the client has no session yet, it asks for one instead. */
     public void act(Mischief mischief) {
         SessionId own = session;
         if (own == null) {
@@ -94,7 +100,7 @@ public final class RogueClient extends RawProtocolClient {
         }
     }
 
-    /** It believes any one replica. */
+    /** Follows the session's progress. Unlike the production client, it believes any single replica. */
     @Override
     public void onMessage(int peer, long connection, Message message) {
         if (message instanceof ReplyMessage.Notice notice) {
@@ -116,7 +122,10 @@ public final class RogueClient extends RawProtocolClient {
         }
     }
 
-    /** The checkers are not told of the command, so it is a violation if it runs. */
+    /**
+     * Sends a command in another client's session, and an OPEN in another identity's name. The checkers are not told of
+     * the command, so the run fails if it is executed.
+     */
     private void impersonate() {
         for (Decision decision : stage.decisions.after(stage.decisions.highest() - 1)) {
             for (Bundle bundle : decision.batch().bundles()) {
@@ -151,7 +160,11 @@ public final class RogueClient extends RawProtocolClient {
         }
     }
 
-    /** Its command may run whatever the signature, since it comes on this client's own link, but not once its key is barred. */
+    /**
+     * Makes a bundle with one command, and tells the checkers that the command may run. It may do so even with a bad
+     * signature, because it arrives on this client's own authenticated connection. It must not run once the client is
+     * revoked or its key replaced.
+     */
     private Requests bundle(SessionId own, long number, Signer signer) {
         stage.rogueSessions.add(own);
         long call = stage.nextCall();

@@ -4,11 +4,14 @@ import io.quorate.testkit.simulation.world.World;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Faulty clients that come, misbehave, die and are revoked as the seed says. */
+/**
+ * Adds up to three {@link RogueClient}s to some random runs. The seed decides when they arrive, which lies they tell,
+ * and whether their identity is revoked or gets a new key. One that dies is replaced.
+ */
 final class Rogues {
     private final Simulation simulation;
     private final World world;
-    /** A flood costs as much real time as a second of the whole cluster. */
+    /** Floods are limited, because each takes as much real time as a simulated second of the whole cluster. */
     private int floodsLeft = 2;
 
     private boolean stopped;
@@ -19,7 +22,8 @@ final class Rogues {
     }
 
     void start() {
-        // Orders could overtake each other, so a run has only revocations, or one new key.
+        // Two orders of the administrator could be executed in either order, so a run has only revocations, or only one
+        // new key.
         boolean revokes = world.chance(0.7);
         for (int rogues = world.chance(0.35) ? 1 + world.random().nextInt(3) : 0; rogues > 0; rogues--) {
             List<Mischief> habits = Stream.generate(() -> world.pick(List.of(Mischief.values())))
@@ -39,7 +43,9 @@ final class Rogues {
         }
     }
 
-    /** No more arrive. In half of the runs, those that are there go on after the healing. */
+    /**
+     * Lets no more clients arrive. In half of the runs, those that are there go on lying after the faults have ended.
+     */
     void stop() {
         stopped = true;
         if (world.random().nextBoolean()) {

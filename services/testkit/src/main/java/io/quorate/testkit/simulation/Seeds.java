@@ -7,14 +7,17 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 
-/** Runs seeds, a stride apart, on several threads. Runs share nothing, so the number of threads changes no result. */
+/**
+ * Runs a series of evenly spaced seeds on several threads. Runs share no state, so the number of threads changes no
+ * result.
+ */
 final class Seeds {
-    /** How far the other threads may get ahead of one long run. */
+    /** How many runs may be started for each thread while the oldest is unfinished. */
     private static final int AHEAD_PER_THREAD = 32;
 
     private Seeds() {}
 
-    /** Hands over the runs in the order of their seeds, for as long as the taker returns true. */
+    /** Passes the finished runs to {@code taker} in the order of their seeds, until it returns false. */
     static void run(long from, int stride, long runs, int threads, Predicate<RandomRun> taker) {
         ExecutorService pool = Executors.newFixedThreadPool(threads);
         try {

@@ -14,7 +14,11 @@ import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A simulated cluster's members and settings. It starts out as production does, with four durable Byzantine replicas. */
+/**
+ * The members and settings of a simulated cluster. A new setup describes four Byzantine replicas with synced logs and
+ * production's timeouts. A scenario changes what it needs before it makes its {@code Simulation}, and {@link #random}
+ * draws a whole setup from a seed.
+ */
 public final class Setup {
     /** The values of {@code log.mode}. */
     enum LogMode {
@@ -24,7 +28,7 @@ public final class Setup {
     }
 
     static final int MAX_REQUEST_BYTES = Job.MAX_BYTES;
-    /** A heap whose pools for results and for waiting bundles are full at two mebibytes. */
+    /** A heap so small that the pools for results and for waiting bundles are full at two mebibytes. */
     static final int SMALL_HEAP_MEBIBYTES = 24;
 
     int maxRequestBytes = MAX_REQUEST_BYTES;
@@ -51,16 +55,19 @@ public final class Setup {
     int stateBytes;
     long sessionTimeoutMillis = 60_000;
     int clockSkewMillis;
-    /** A replica takes one of these at each start. */
+    /** The possible heap sizes. Each replica picks one, and sometimes picks again when it restarts. */
     List<Integer> heapMebibytes = List.of(4096);
-    /** How many real bytes one simulated byte costs as much time as. */
+    /** Multiplies the simulated time that each byte costs, so that small messages can stand for large ones. */
     int byteWeight = 1;
-    /** Whether clients' connections have a thread of their own, as they do from three cores on. */
+    /** Whether a thread of its own reads from clients, as it does on a machine with three or more cores. */
     boolean readsClientsApart;
-    /** Whether the run's throughput is measured, so that slow commands must take just their time, and loads are large. */
+    /**
+     * Whether the run measures throughput. Slow commands then take exactly their stated time, and large frames are not
+     * encoded, which saves real time.
+     */
     boolean measured;
 
-    /** The chance that a client gives a parked call up, at each tick. */
+    /** The chance, at each tick, that a client cancels a parked call. */
     double cancelling;
 
     String barredFromBackups = "";
@@ -101,7 +108,10 @@ public final class Setup {
         return setup;
     }
 
-    /** Makes it a Byzantine group with spares, weights and tentative replies, and often far apart. */
+    /**
+     * Turns this into a wide-area setup: a Byzantine group with spare replicas, weighted votes and tentative replies,
+     * often spread over distant sites.
+     */
     void widen(RandomGenerator random) {
         int n = new int[] {5, 5, 5, 5, 5, 5, 5, 5, 6, 6, 7, 8}[random.nextInt(12)];
         model = FaultModel.BYZANTINE;
@@ -117,6 +127,7 @@ public final class Setup {
         repliesTentatively();
     }
 
+    /** Picks up to {@code count} different ids at random. */
     static List<Integer> some(List<Integer> ids, int count, RandomGenerator random) {
         return random.ints(0, ids.size())
                 .distinct()
@@ -125,7 +136,10 @@ public final class Setup {
                 .toList();
     }
 
-    /** The first view. Production's has no weights, but the first change may give it some. */
+    /**
+     * Makes the first view. Unlike production's it may have weights already, which saves the change that would give it
+     * some.
+     */
     View found(List<Member> members) {
         View view = View.first(model, members).withF(fixedF);
         return new View(

@@ -5,7 +5,10 @@ import io.quorate.membership.Amendment;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 
-/** The kinds of change that an administrator makes. */
+/**
+ * The kinds of membership change that an administrator makes. The constants' names appear in the output of
+ * {@code scripts/simulate}.
+ */
 public enum Shift {
     ADD,
     REMOVE,

@@ -12,7 +12,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 
-/** The command behind {@code scripts/simulate}. */
+/**
+ * The command behind {@code scripts/simulate}. It runs random seeds and prints tables of what they covered, or the
+ * trace of the first one that fails. With {@code --mutants} it checks instead that the simulator catches planted bugs.
+ */
 public final class Simulate {
     private static final String USAGE = """
             Usage: scripts/simulate [--from SEED] [--runs N] [--threads N] [--messages N] [--keep-going] [--changes] [--wide] [--attacks]
@@ -157,7 +160,7 @@ public final class Simulate {
         return failures == 0 ? 0 : 1;
     }
 
-    /** Returns whether to go on. */
+    /** Adds a finished run to the tables, reports it if it failed, and returns whether to run more seeds. */
     private boolean take(RandomRun run) {
         events.add(run.events());
         lies.add(run.lies());
@@ -177,7 +180,7 @@ public final class Simulate {
         return keepGoing;
     }
 
-    /** Runs the seed again, this time keeping the text. */
+    /** Runs a failed seed again with its trace recorded, and prints that trace. */
     private void explain(long seed, Violation violation) {
         RandomRun.of(seed, true).trace().lines(messages).forEach(out::println);
         if (violation.getCause() != null) {

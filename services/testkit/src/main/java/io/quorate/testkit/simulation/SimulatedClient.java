@@ -33,9 +33,16 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A client's process: a production node on one lane, whose every call and answer the checkers hear of. */
+/**
+ * A correct client's process: a production {@link ClientNode} on one simulated thread. It reports every call and result
+ * to the checkers. It also fails the run itself if a call gets a result that the service never gave, fails without a
+ * cause, or hangs past its deadline.
+ */
 public final class SimulatedClient implements Party, Links {
-    /** Long enough for any healthy cluster: two faulty leaders in a row may each take two timeouts of 64 s. */
+    /**
+     * The longest wait for anything that must happen. It suffices for any healthy cluster, in which two faulty leaders
+     * in a row may each use up two timeouts of 64 s.
+     */
     static final long PATIENCE_MILLIS = 300_000;
 
     static final int IDENTITIES = 3;
@@ -64,7 +71,7 @@ public final class SimulatedClient implements Party, Links {
         int delayMicros = 20 << stage.world.random().nextInt(6);
         lane = new SimulatedLane(stage.world, Party.name(address), () -> delayMicros);
         clock = stage.newClock(() -> 0);
-        // Credentials may have lain in a drawer.
+        // Start from any past view, as a client does whose credentials were issued long ago.
         view = stage.setup.logMode == Setup.LogMode.MEMORY
                 ? stage.keys.genesis().view()
                 : stage.world.pick(stage.views.all());
@@ -76,7 +83,10 @@ public final class SimulatedClient implements Party, Links {
                 this);
     }
 
-    /** Some clients share an identity, as two processes with one certificate do. */
+    /**
+     * Returns the identity of the client with this index. Clients share identities, as processes with one certificate
+     * do.
+     */
     static String identity(int index) {
         return "user" + index % IDENTITIES;
     }
@@ -110,7 +120,10 @@ public final class SimulatedClient implements Party, Links {
         return attempt;
     }
 
-    /** Calls one replica. Its answer may be stale, but a correct replica's is the service's own for that call. */
+    /**
+     * Makes a direct call to one replica. The answer may be stale, but that of a correct replica must be what the
+     * service returned for this call.
+     */
     void callDirectly(int replica, Job job, long timeoutMillis) {
         long number = stage.nextCall();
         Call call = new Call(Operation.QUERY, job.payload(number), clock.monotonicMillis() + timeoutMillis) {
@@ -133,14 +146,14 @@ public final class SimulatedClient implements Party, Links {
         submit(call);
     }
 
-    /** Submits a job and lets time pass until it has finished. */
+    /** Submits a call, and lets simulated time pass until it has finished. */
     public Attempt call(Job job) {
         Attempt attempt = submit(job);
         stage.world.schedule().runUntil(attempt::isDone, 2 * PATIENCE_MILLIS);
         return attempt;
     }
 
-    /** Repeats a job, with a pause after each result, until the load is stopped. */
+    /** Repeats a call, with a pause after each result, until the returned caller is stopped. */
     public Load keepCalling(Job job, int pauseMillis) {
         return new Load(stage.world.schedule(), () -> submit(job), pauseMillis);
     }
@@ -158,7 +171,7 @@ public final class SimulatedClient implements Party, Links {
         });
     }
 
-    /** Vanishes, and leaves its session to expire. */
+    /** Ends the process without telling the replicas, which leaves its session to expire. */
     public void kill() {
         stage.world.trace().note(Party.name(address), "exits");
         leaving = true;
@@ -251,7 +264,8 @@ public final class SimulatedClient implements Party, Links {
         }
         node.flush();
         for (Tracked call : unfinished) {
-            // The replicas get at least a second to confirm the end of a wait.
+            // A parked call may take its parking time longer, and the replicas get a second to confirm that its wait
+            // has ended.
             long waitMillis = stage.histories.wasParked(call.number)
                     ? HashService.LONGEST_PARKED_MILLIS + stage.setup.extraParkedMillis + 1000 + ClientNode.TICK_MILLIS
                     : 0;
@@ -261,7 +275,10 @@ public final class SimulatedClient implements Party, Links {
         }
     }
 
-    /** The lookup route is whichever replica a name leads to. One that answers is asked for page after page. */
+    /**
+     * Simulates the search of a client that has lost track of the members. It asks a random machine for newer views,
+     * page after page, until it learns no more.
+     */
     private void lookUp() {
         SimulatedReplica route = requireNonNull(stage.machines.get(stage.world.pick(stage.ids())));
         ViewChain views = route.isRunning() ? route.running().views() : null;
@@ -271,7 +288,7 @@ public final class SimulatedClient implements Party, Links {
         }
     }
 
-    /** One flush follows each burst, as in production. */
+    /** Queues a task for the client's thread. As in production, one flush follows each burst of tasks. */
     private void post(Runnable task) {
         lane.execute(() -> {
             task.run();
@@ -285,6 +302,7 @@ public final class SimulatedClient implements Party, Links {
         });
     }
 
+    /** A call whose start and end are reported to the checkers. */
     private final class Tracked extends Call {
         private final long number;
         private final Job job;
@@ -300,7 +318,10 @@ public final class SimulatedClient implements Party, Links {
             this.attempt = attempt;
         }
 
-        /** Asked at each tick while the call is parked. A guest may never answer it. */
+        /**
+         * Decides at each tick whether to cancel a parked call. Calls to a service under test are always cancelled in
+         * the end, because it may never answer them.
+         */
         @Override
         protected boolean isCancelled() {
             cancelled = stage.histories.wasParked(number)

@@ -30,9 +30,13 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's machine: its disk, its process if one is running, and all that can be done to either. */
+/**
+ * One replica's machine in a simulation. It owns what outlives a crash: the disk, the keys, the last known view and any
+ * liar. It also holds the {@link ReplicaProcess} while one runs. Its public methods inject the faults that a scenario
+ * can give a single replica.
+ */
 public final class SimulatedReplica implements Party {
-    /** The parts of a disk. */
+    /** The parts of the disk in which a bit can be flipped. */
     public enum Area {
         LOG,
         CHECKPOINTS
@@ -51,7 +55,7 @@ public final class SimulatedReplica implements Party {
     private Keyring.Recruit recruit;
     private FaultAccount account;
 
-    /** As its file would hold it: the newest view that it knows to have it. */
+    /** The newest view that lists this replica, as far as it knows. A real replica keeps this in a file. */
     private View remembered;
 
     private boolean retired;
@@ -63,7 +67,9 @@ public final class SimulatedReplica implements Party {
     private Runnable onStopped = () -> {};
     private boolean diskFaultInjected;
 
-    /** Only a founder's disk is formatted. */
+    /**
+     * Makes a machine that is not running. Only the disk of a founding member is formatted, and any other starts empty.
+     */
     SimulatedReplica(Stage stage, Keyring.Recruit recruit, View view) {
         this.stage = stage;
         this.id = recruit.member().id();
@@ -113,7 +119,7 @@ public final class SimulatedReplica implements Party {
         });
     }
 
-    /** What the process wrote stays in the operating system's cache. */
+    /** Kills the process. What it wrote stays in the operating system's cache, so nothing is lost from the disk. */
     public void kill() {
         if (process != null) {
             note("is killed");
@@ -121,7 +127,7 @@ public final class SimulatedReplica implements Party {
         }
     }
 
-    /** Unsynced writes are lost, torn or reordered, and peers are slow to notice. */
+    /** Cuts the power. Unsynced writes are lost, torn or reordered, and peers take seconds to notice. */
     public void cutPower() {
         note("loses power");
         stop(POWER_CUT_NOTICED_MILLIS);
@@ -162,11 +168,11 @@ public final class SimulatedReplica implements Party {
     public void repairDisk() {
         disk.capacity(Long.MAX_VALUE);
         disk.failAfter(Integer.MAX_VALUE);
-        // A running process may have met the fault already, and be about to say so.
+        // A running process may have hit the fault already and be about to stop, so the fault still excuses that.
         diskFaultInjected &= process != null;
     }
 
-    /** Changes the running service's state behind the replica's back. */
+    /** Corrupts the running service's state without the replica's knowledge. */
     public void plantWrongState() {
         note("has its state changed");
         long state = stage.world.random().nextLong();
@@ -216,7 +222,7 @@ public final class SimulatedReplica implements Party {
         return disk.usedBytes();
     }
 
-    /** How often the event has happened here, in all of the process's lives. */
+    /** Returns how often the event has happened on this machine, across all restarts. */
     public long times(Event event) {
         return events.getOrDefault(event, 0L);
     }
@@ -269,14 +275,15 @@ public final class SimulatedReplica implements Party {
     }
 
     /**
-     * Whether a bit has flipped since the last start. If it hit the last synced record, only the unsynced mark after it
-     * tells it from a torn write. Losing that mark too, to a power cut or another flip, is beyond what a log can notice.
+     * Whether a bit has flipped since the last start. No power cut or second flip may follow until the replica
+     * restarts. If the flip hit the last synced record, only the unsynced mark after that record distinguishes it from
+     * a torn write, and no log can notice the damage once that mark is lost too.
      */
     boolean hasUnseenDamage() {
         return account.hasUnseenDamage();
     }
 
-    /** Gives the id, and an empty disk, to the holder of other keys. */
+    /** Replaces this replica by one with the same id, new keys and an empty disk. */
     void passTo(Keyring.Recruit successor, View view) {
         note("gets new keys and an empty disk");
         stop(KILL_NOTICED_MILLIS);
@@ -289,7 +296,7 @@ public final class SimulatedReplica implements Party {
         account = new FaultAccount(stage, id, view.member(id) != null);
     }
 
-    /** A second machine with the same keys, which no wire reaches. */
+    /** Returns a second machine with the same keys and a disk of its own. It is not attached to the network. */
     SimulatedReplica copy() {
         return new SimulatedReplica(stage, recruit, remembered);
     }
@@ -315,7 +322,7 @@ public final class SimulatedReplica implements Party {
         return remembered;
     }
 
-    /** Whether the newest view has it. */
+    /** Whether the newest decided view lists this replica with its present keys. */
     boolean isListed() {
         return stage.views.current().lists(entry());
     }
@@ -325,7 +332,10 @@ public final class SimulatedReplica implements Party {
         remembered = view;
     }
 
-    /** A liar would not stop, so it does not. */
+    /**
+     * Stops the replica for good, because it was removed. One that has lied about ordering keeps running, as an
+     * attacker would.
+     */
     void onRemoved(View view) {
         stage.views.onBelieved(Party.name(id), view);
         ReplicaProcess leaving = process;
@@ -346,6 +356,7 @@ public final class SimulatedReplica implements Party {
         return mouthpiece.isLying();
     }
 
+    /** Whether it has ever lied about ordering. It then counts toward f for good, because its signatures remain. */
     boolean isTraitor() {
         return stage.traitors.contains(id);
     }
@@ -392,7 +403,10 @@ public final class SimulatedReplica implements Party {
         }
     }
 
-    /** It is called from inside the node, so the process ends only once that task has. */
+    /**
+     * Handles a failure that stops the replica, and fails the run unless an injected fault explains it. This is called
+     * from inside the node, so the process ends only after the current task.
+     */
     void onFailure(Throwable cause) {
         note("stops: " + cause.getClass().getSimpleName());
         if (!(cause.getCause() instanceof StackOverflowError && stage.poisonPlanned)) {

@@ -18,17 +18,20 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's end of its connections. It asks the production {@link Flow} for room and for pauses, as the transport does. */
+/**
+ * A replica's end of its simulated connections. Like the real transport, it asks the production {@link Flow} for buffer
+ * space and for pauses, so the simulator exercises the real limits on what one party may queue.
+ */
 final class SimulatedTransport {
-    /** A frame of up to one record of TLS arrives whole, and so takes no room while it arrives. */
+    /** A frame that fits one TLS record arrives whole, so it needs no buffer space while it arrives. */
     private static final int WHOLE_FRAME_BYTES = 16 * 1024;
 
-    /** A party that floods waits while this many of its messages are unhandled, as TCP would make it. */
+    /** A flooding party waits while this many of its messages are unhandled, as TCP's flow control would make it. */
     private static final int UNHANDLED_MESSAGES = 16;
 
     private record Peer(Member member, Party party) {}
 
-    /** The connection with a client, or both of those with a peer. */
+    /** The one connection with a client, or the two connections with a peer, of which one carries bulk transfers. */
     private static final class Link {
         final long connection;
         final Buffers buffers;
@@ -62,7 +65,11 @@ final class SimulatedTransport {
     private final Map<Long, Integer> clients = new HashMap<>();
     private final Map<Integer, Peer> peers = new HashMap<>();
 
-    /** @param reading the lane that reads from clients, which may be the ordering lane */
+    /**
+     * Makes a transport without connections.
+     *
+     * @param reading the simulated thread that reads from clients, which may be the ordering thread
+     */
     SimulatedTransport(Stage stage, Host host, ReplicaNode node, SimulatedLane ordering, SimulatedLane reading) {
         this.stage = stage;
         this.node = node;
@@ -149,7 +156,9 @@ final class SimulatedTransport {
         });
     }
 
-    /** The sender begins a frame of this length, and never ends it. */
+    /**
+     * Takes buffer space for a frame that the sender begins and never ends. Nothing more is read from that connection.
+     */
     void onPartialFrame(int sender, int bytes) {
         Link link = links.get(sender);
         if (link != null && !link.inMidFrame) {
@@ -160,7 +169,10 @@ final class SimulatedTransport {
         }
     }
 
-    /** Takes room for a frame in the queue to this party. Returns what gives it back, or null if there is none. */
+    /**
+     * Takes space for a frame in the send queue to this party. Returns the action that frees it, or null if the queue
+     * is full.
+     */
     @Nullable
     Runnable reserve(int receiver, Message message, int bytes) {
         Link link = links.get(receiver);
@@ -193,7 +205,7 @@ final class SimulatedTransport {
         return flow.client(caller.identity(), caller.key());
     }
 
-    /** What is kept about a peer ends with its keys. */
+    /** Returns a peer's flow-control state. A replica that takes over the id with other keys gets a fresh one. */
     private Party partyOf(int id) {
         Member member = requireNonNull(stage.machines.get(id)).entry();
         Peer peer = peers.get(id);
@@ -204,7 +216,7 @@ final class SimulatedTransport {
         return peer.party;
     }
 
-    /** Passes from the lane that reads clients to the ordering lane, if they are two. */
+    /** Runs a task on the ordering thread, from the thread that reads clients. They may be the same thread. */
     private void handOver(Runnable task) {
         if (readsClientsApart) {
             ordering.execute(task);
@@ -213,7 +225,10 @@ final class SimulatedTransport {
         }
     }
 
-    /** An eviction comes inside another connection's request for room, so the link closes only in the next step. */
+    /**
+     * Closes a connection in the next step and not at once, because an eviction happens in the middle of another
+     * connection's request for space.
+     */
     private void drop(int other, long connection) {
         stage.world.schedule().afterMicros(0, () -> stage.wires.close(self, other, connection));
     }

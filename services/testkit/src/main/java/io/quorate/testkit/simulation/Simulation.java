@@ -16,8 +16,11 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole cluster and its clients in simulated time, for a script to act on. Time passes only in {@link #run}, {@link
- * #await}, {@link #finish} and calls that wait, and any of them throws a {@link Violation} when a checker objects.
+ * A whole cluster and its clients in simulated time, for a test to script. The replicas, clients and logs are the
+ * production code, and all of it runs on the caller's thread.
+ *
+ * <p>Time passes only in {@link #run}, {@link #await}, {@link #finish} and calls that wait. Any of them throws a
+ * {@link Violation} as soon as a checker finds a broken invariant.
  */
 public final class Simulation {
     private static final int INSPECTION_MILLIS = 4000;
@@ -27,7 +30,7 @@ public final class Simulation {
     private final List<SimulatedClient> users = new ArrayList<>();
     private @Nullable Operator operator;
 
-    /** The replicas are formatted and not yet started. The trace is recorded. */
+    /** Makes a cluster whose replicas are formatted and not yet started. Its trace is recorded. */
     public Simulation(long seed, Setup setup) {
         this(setup, new World(seed, true));
     }
@@ -50,7 +53,7 @@ public final class Simulation {
         return requireNonNull(stage.machines.get(id), "No replica has this id");
     }
 
-    /** Those that have not left the cluster for good. */
+    /** Returns the replicas, without those that have stopped for good after their removal. */
     public List<SimulatedReplica> replicas() {
         return stage.machines.values().stream()
                 .filter(machine -> !machine.isRetired())
@@ -96,14 +99,14 @@ public final class Simulation {
         return user;
     }
 
-    /** A faulty client, which does nothing until it is told to. */
+    /** Adds a faulty client, which does nothing until it is told to. */
     public RogueClient newRogue() {
         RogueClient rogue = new RogueClient(stage);
         rogues.add(rogue);
         return rogue;
     }
 
-    /** For dropping and holding messages, and for breaking links. */
+    /** Returns the network, through which a test drops or holds messages and breaks links. */
     public Wires network() {
         return stage.wires;
     }
@@ -148,7 +151,7 @@ public final class Simulation {
         return stage.world.trace();
     }
 
-    /** Ends every fault but lying, and holds the cluster to all its promises, of progress and of safety. */
+    /** Ends every fault except lying, and checks all of the cluster's guarantees of progress and safety. */
     public void finish() {
         new Aftermath(this).verify();
     }
@@ -161,7 +164,9 @@ public final class Simulation {
         return rogues.stream().filter(RogueClient::isRunning).toList();
     }
 
-    /** The replicas of the view that never lied about ordering. Nothing is promised of the others. */
+    /**
+     * Returns the replicas of the current view that never lied about ordering. Nothing is guaranteed about the others.
+     */
     List<SimulatedReplica> correct() {
         return replicas().stream()
                 .filter(machine -> machine.isListed() && !machine.isTraitor())
@@ -172,7 +177,7 @@ public final class Simulation {
         return replica(stage.leaders.leader());
     }
 
-    /** Breaks the leader's links, unless it is a liar. */
+    /** Breaks the leader's connections to provoke a leader change, unless the leader is a liar. */
     void unseatCorrectLeader() {
         int leader = leader().address();
         if (!leader().isTraitor()) {

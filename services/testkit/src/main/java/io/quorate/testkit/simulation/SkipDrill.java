@@ -7,7 +7,10 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Stops the replicas of a healed cluster with one command, and starts them again with the order to skip it. */
+/**
+ * Checks the recovery from a command that stops every replica that executes it. It sends such a command to a healed
+ * cluster, restarts the replicas with the order to skip its position, and requires that the caller is told so.
+ */
 final class SkipDrill {
     private final Simulation simulation;
     private final Stage stage;
@@ -25,7 +28,8 @@ final class SkipDrill {
                 "the command stops a replica",
                 () -> attempt.isDone() || failure().isPresent());
         if (attempt.failure() instanceof SessionExpiredException) {
-            simulation.run(SimulatedClient.PATIENCE_MILLIS / 10); // It may have been ordered all the same.
+            // The command may have been ordered although the session expired.
+            simulation.run(SimulatedClient.PATIENCE_MILLIS / 10);
         }
         // Some replicas have stopped by now, and others have yet to hear of the decision.
         simulation.run(stage.world.spread(1000));

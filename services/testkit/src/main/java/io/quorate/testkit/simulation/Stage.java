@@ -46,9 +46,16 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
-/** What the replicas and clients of one simulation share: the world, the network, the keys and the checkers. */
+/**
+ * The state that all replicas and clients of one simulation share: the simulated world, the network, the keys, the
+ * checkers, and the records of who is faulty. It also passes each message and log record of a replica to the checkers
+ * that need it.
+ */
 final class Stage {
-    /** Sees what a replica's own code sends to a client, before any liar or queue does. */
+    /**
+     * Sees each message that a replica's own code sends to a client, before a liar can change it or a full queue can
+     * drop it.
+     */
     interface Watcher {
         void onSend(int replica, int client, Message message);
     }
@@ -89,22 +96,25 @@ final class Stage {
     final Map<Mischief, Long> mischief = new EnumMap<>(Mischief.class);
     final Map<Shift, Long> changes = new EnumMap<>(Shift.class);
 
-    /** The positions that an administrator's orders say to skip. A replica reads them as it starts. */
+    /**
+     * The positions of the commands that the administrator has ordered to be skipped. A replica reads them when it
+     * starts.
+     */
     final Set<Long> skipped = new TreeSet<>();
     /** The keys whose replacement an administrator has seen acknowledged. */
     final Set<Digest> replacedKeys = new HashSet<>();
-    /** The last heap that the log holds for each replica, in bytes. */
+    /** The heap size, in bytes, that each replica last announced in the log. */
     final Map<Integer, Long> announcedHeaps = new HashMap<>();
 
     final List<Watcher> watchers = new ArrayList<>();
     private final List<Credential> credentials = new ArrayList<>();
-    /** Whether a command is sent that stops every replica. */
+    /** Whether the run sends a command that stops every replica, so that such a stop is no violation. */
     boolean poisonPlanned;
 
     /** How many whole backups clients have fetched. */
     int backups;
 
-    /** By replica, the digest that it last reported for a backup. */
+    /** The digest that each replica last reported for a backup, by the replica's id. */
     final Map<Integer, Digest> newestBackups = new HashMap<>();
     /** How far all clocks together are from the true time, and the furthest ahead that they have been. */
     private long clockShiftMillis;
@@ -136,7 +146,7 @@ final class Stage {
         views = new ViewChecker(keys.genesis().view(), world::fail);
     }
 
-    /** The machine for these keys, with an empty disk. Whatever had the id before is gone. */
+    /** Installs a replica with these keys and an empty disk, in place of any that had the same id. */
     SimulatedReplica install(Keyring.Recruit recruit) {
         int id = recruit.member().id();
         SimulatedReplica machine = machines.get(id);
@@ -156,7 +166,7 @@ final class Stage {
         return List.copyOf(machines.keySet());
     }
 
-    /** A replica's own code sends a message, which a liar may yet change. */
+    /** Reports a message that a replica's own code sends, before any liar changes it. */
     void onSend(int replica, Message message) {
         if (!traitors.contains(replica)) {
             votes.onSend(replica, message);
@@ -165,7 +175,10 @@ final class Stage {
         }
     }
 
-    /** The code behind a liar is honest, so its log is checked like any other. */
+    /**
+     * Reports a record that a replica appends to its log. The code behind a liar is honest, so its log is checked like
+     * any other.
+     */
     void onAppend(int replica, LogRecord record) {
         long highest = decisions.highest();
         decisions.onAppend(replica, record);
@@ -189,7 +202,7 @@ final class Stage {
         }
     }
 
-    /** The address for a new client. */
+    /** Allocates the address of a new client. Clients have negative addresses. */
     int newAddress(String identity) {
         credentials.add(new Credential(identity, keys.keyOf(identity)));
         return -credentials.size();
@@ -204,7 +217,10 @@ final class Stage {
         return credentials.get(-1 - client).key();
     }
 
-    /** Whether an administrator has seen it acknowledged that this client is to get nothing more executed. */
+    /**
+     * Whether this client's revocation, or the replacement of its key, has been acknowledged. Nothing that it sends
+     * from then on may be executed.
+     */
     boolean isBarred(int client) {
         return revoked.contains(identity(client)) || replacedKeys.contains(key(client));
     }
@@ -216,7 +232,7 @@ final class Stage {
         furthestShiftMillis = Math.max(furthestShiftMillis, millis);
     }
 
-    /** What a clock without a skew of its own shows. */
+    /** Returns the time on a wall clock that has no skew of its own. */
     long wallMillis() {
         return EPOCH_MILLIS + clockShiftMillis + world.schedule().taskMicros() / 1000;
     }
@@ -225,7 +241,7 @@ final class Stage {
         return views.current().quorum();
     }
 
-    /** The job's bytes, which hold a request for the guest if there is one. */
+    /** Encodes a call, with a random request for the service under test if there is one. */
     byte[] payload(Job job, long call) {
         Function<RandomGenerator, byte[]> maker = setup.guest == null || !job.isForService()
                 ? null
@@ -237,7 +253,10 @@ final class Stage {
         return ++callNumber;
     }
 
-    /** A process's clock, a little off the true time, and with a monotonic origin of its own that may be negative. */
+    /**
+     * Makes a clock for one process. Its wall time has a small skew, and its monotonic time has a random origin that
+     * may be negative, as {@code System.nanoTime} may.
+     */
     Clock newClock(LongSupplier errorMillis) {
         long skew = world.random().nextLong(-setup.clockSkewMillis, setup.clockSkewMillis + 1L);
         long origin = world.random().nextLong(-1_000_000_000, 1_000_000_000);
@@ -254,7 +273,7 @@ final class Stage {
         };
     }
 
-    /** Runs a task on a lane at a fixed delay, as a timer thread would, until the lane ends. */
+    /** Runs a task on a simulated thread again and again, with a fixed delay, until that thread ends. */
     void repeat(SimulatedLane lane, long millis, Runnable task) {
         world.schedule()
                 .afterMillis(

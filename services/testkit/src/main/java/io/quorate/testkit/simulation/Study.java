@@ -20,14 +20,15 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * Measures latency and messages in a simulated group that is spread over sites. Time is simulated and computing takes
- * next to none, so this shows what the protocol and the distances cost, and nothing else.
+ * Measures the latency and the number of messages of a simulated group that is spread over distant sites, for
+ * {@code scripts/wan --simulate}. Computing takes almost no simulated time, so the results show only what the protocol
+ * and the distances cost.
  */
 public final class Study {
     private static final int ROUNDS = 2;
 
     /**
-     * Medians are over one client at each site, which take turns.
+     * The results for one group. The latencies are medians over one client at each site, and the clients call in turn.
      *
      * @param votes the PROPOSEs, WRITEs and ACCEPTs for one command, repeated ones included
      * @param replies the replies to it, tentative or not
@@ -55,7 +56,10 @@ public final class Study {
         cluster = new Simulation(setup, new World(1, false));
     }
 
-    /** A tuned group has tentative replies, and the leader and weights that are predicted to be best. */
+    /**
+     * Simulates a group of n replicas. A tuned group replies tentatively, and has the leader and weights that are
+     * predicted to be fastest.
+     */
     public static Finding of(double[][] roundTripMillis, int n, int f, boolean tuned) {
         Sites sites = new Sites(roundTripMillis);
         Setup setup = new Setup().executesEarly().sites(sites).sessionTimeoutMillis(3_600_000);

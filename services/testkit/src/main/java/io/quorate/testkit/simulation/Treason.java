@@ -12,11 +12,17 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Turns up to f replicas into liars, each with a few kinds of lie, as soon as the other faults leave room. */
+/**
+ * Turns up to f replicas of a random run into liars, each with a few kinds of {@link Lie}. A replica starts to lie only
+ * when the other faults leave room for it within f. The network may also help the liars, by unseating correct leaders
+ * until a liar leads.
+ */
 final class Treason {
     private static final int RETRY_MILLIS = 100;
 
-    /** Only a leader can tell these, and it is soon deposed for it, so they need more chances than the rest. */
+    /**
+     * The lies that only a leader can tell. It is soon deposed for them, so they are picked more often than the rest.
+     */
     private static final List<Lie> OF_LEADERS = List.of(
             Lie.EQUIVOCATION,
             Lie.FORGED_SYNC,
@@ -43,7 +49,8 @@ final class Treason {
 
     void start() {
         int liars = simulation.stage.quorum().liars();
-        if (planned) { // Liars that tell the same lies back each other up.
+        // In half of the runs all liars tell the same lies, so that they back each other up.
+        if (planned) {
             Set<Lie> shared = world.random().nextBoolean() ? someLies() : null;
             for (int left = world.chance(0.8) ? liars : 1; left > 0; left--) {
                 Set<Lie> lies = shared == null ? someLies() : shared;
@@ -52,7 +59,7 @@ final class Treason {
         }
     }
 
-    /** No more replicas turn. Those that have go on lying. */
+    /** Makes no more liars. Those that there are go on lying. */
     void stop() {
         stopped = true;
     }
@@ -83,7 +90,7 @@ final class Treason {
                 .map(lie -> lie == Lie.TWINS ? twins(means) : Liars.of(lie, means, rate))
                 .toList()));
         if (lies.contains(Lie.FORGED_CHECKPOINT)) {
-            // Somebody has to fall far enough behind to ask for one.
+            // Cut a correct replica off, so that it falls far enough behind to ask for a checkpoint.
             Rule cut = simulation.isolate(world.pick(simulation.correct()).address());
             world.schedule().afterMillis(world.random().nextInt(2000, 10_000), () -> {
                 if (!stopped) {
@@ -96,7 +103,7 @@ final class Treason {
         }
     }
 
-    /** The network is on the liars' side: it unseats every correct leader, until a liar leads. */
+    /** Breaks the connections of each correct leader at this interval, so that a liar gets to lead. */
     private void usurp(int everyMillis) {
         if (stopped) {
             return;

@@ -15,15 +15,16 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Runs a second honest copy of a replica, with its keys and a disk of its own. Each peer talks to one copy at a time,
- * and clients to both. If the cluster has a history, the copy rejoins, and both vote in the view that this starts.
+ * Makes a replica equivocate by running a second, honest copy of it, with the same keys and a disk of its own. Each
+ * peer talks to one of the two copies at a time, and clients talk to both. If the cluster already has a history, the
+ * copy rejoins, and both vote in the view that the rejoin starts.
  */
 final class Twins implements Liar {
     private final Means means;
     private final SimulatedReplica copy;
     private final Map<Integer, Long> connections = new HashMap<>();
     private List<Integer> withCopy = List.of();
-    /** Until both vote, both talk to every peer. */
+    /** Whether the peers are split between the two copies. Until both copies vote, both talk to every peer. */
     private boolean apart;
 
     Twins(Stage stage, Means means) {
@@ -63,7 +64,7 @@ final class Twins implements Liar {
         boolean toOne = sender >= 0 && apart;
         boolean toCopy = withCopy.contains(sender);
         if (incoming.is(ClientMessage.Read.class)) {
-            // A service may change a question's bytes, so the two cannot share a read.
+            // A service may change a query's bytes, so the two copies cannot share one read message.
             toOne = true;
             toCopy = means.chance(0.5);
         }

@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The commands that a {@link HashService} has parked. */
+/**
+ * The commands that a {@link HashService} has parked, by ticket. They are part of its snapshot. Their due times let the
+ * service check that the library fires each timer on time and delivers each answer that it owes.
+ */
 final class Waiters {
-    /** The moment of a command that has no timer. */
+    /** The due time of a command that has no timer. */
     static final long NEVER = Long.MAX_VALUE;
 
     private static final long SHORTEST_SILENCE_MILLIS = 6000;
@@ -40,7 +43,7 @@ final class Waiters {
         return waiter != null;
     }
 
-    /** 0 if there is none. */
+    /** Returns the ticket of the oldest parked command, or 0 if there is none. */
     long oldest() {
         return byTicket.isEmpty() ? 0 : byTicket.firstKey();
     }
@@ -54,17 +57,20 @@ final class Waiters {
         return byTicket.keySet().stream().anyMatch(ticket -> isDue(ticket, time));
     }
 
-    /** Answers a command that has a timer, and says whether the library has kept its promise to take that answer. */
+    /**
+     * Answers a command that has a timer. Returns false if it is not parked, or if the library refused the answer
+     * before the caller could count as silent.
+     */
     boolean answerInTime(long ticket, long state, Step step) {
         Waiter waiter = byTicket.get(ticket);
-        // Its session was heard when it was parked, and so cannot count as silent before this.
+        // The session was heard from when the command was parked, so it cannot count as silent any sooner than this.
         return waiter != null
                 && (answer(ticket, state, step)
                         || step.time().toEpochMilli() - waiter.dueMillis
                                 >= SHORTEST_SILENCE_MILLIS - longestParkedMillis);
     }
 
-    /** Shows the command's caller this state, and returns whether that will get it. */
+    /** Answers a parked command with this state, and returns whether its caller will get the answer. */
     boolean answer(long ticket, long state, Step step) {
         Waiter waiter = byTicket.remove(ticket);
         if (waiter == null) {

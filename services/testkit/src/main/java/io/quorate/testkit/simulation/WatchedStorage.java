@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Passes everything on to a replica's real storage, and tells the checkers what goes in. */
+/**
+ * Wraps a replica's real storage. It reports each log record and each published checkpoint to the checkers, and charges
+ * simulated time for syncs and for reading checkpoints.
+ */
 final class WatchedStorage implements Storage {
     private final Stage stage;
     private final int replica;
@@ -32,7 +35,11 @@ final class WatchedStorage implements Storage {
     private long syncedTicket;
     private long unsyncedBytes;
 
-    /** @param planted takes the digests of checkpoints that hold a state planted in this replica */
+    /**
+     * Wraps storage that has just been opened.
+     *
+     * @param planted receives the digests of the checkpoints that hold a state which was planted in this replica
+     */
     WatchedStorage(Stage stage, int replica, Storage real, Set<Digest> planted) {
         this.stage = stage;
         this.replica = replica;
@@ -41,7 +48,7 @@ final class WatchedStorage implements Storage {
         appended = real.log().recovered();
     }
 
-    /** Whether the log says, durably, that the replica has its votes. */
+    /** Whether the synced part of the log shows that the replica has entered a regency and has not lost its votes. */
     boolean holdsVotes() {
         return !appended.lost() && appended.regency() != null && syncedTicket >= standingTicket;
     }
@@ -148,7 +155,10 @@ final class WatchedStorage implements Storage {
     }
 
     private final class WatchedDraft extends OutputStream implements Checkpoints.Draft {
-        /** No honest state comes near this, so only an endless sender's can pass it. */
+        /**
+         * No correct state comes near this size, so only a replica that accepts an endless forged checkpoint exceeds
+         * it.
+         */
         private static final int MOST_BYTES = 256 * Limits.MIB;
 
         private final Checkpoints.Draft draft;

@@ -6,7 +6,10 @@ import io.quorate.testkit.simulation.world.World;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Clients that call, pause, leave and arrive as the seed says. */
+/**
+ * The correct clients of a random run. The seed decides how many there are, how they mix commands, reads, direct calls
+ * and parked commands, how large their calls are, and when they exit and are replaced.
+ */
 final class Workload {
     private static final List<Job.Ending> ENDINGS = Stream.of(Job.Ending.values())
             .filter(ending -> ending != Job.Ending.POISONS && ending != Job.Ending.BLOCKS)
@@ -21,7 +24,7 @@ final class Workload {
     private final double churn;
     private final double parking;
     private final double directCalls;
-    /** What is left for large requests and replies, which cost real time. */
+    /** The bytes that remain for large requests and replies. They are limited because they cost real time. */
     private long largeBytes;
 
     private int callsLeft;
@@ -108,7 +111,8 @@ final class Workload {
 
     private Job.Ending ending() {
         if (simulation.stage.setup.guest != null) {
-            return Job.Ending.RETURNS; // The guest may park the command, which an exception would undo behind its back.
+            // The service under test may park the command, and an exception would undo that without its knowledge.
+            return Job.Ending.RETURNS;
         }
         if (world.chance(parking)) {
             return world.chance(0.6) ? Job.Ending.PARKS : Job.Ending.WAKES;

@@ -44,9 +44,18 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** One copy of a service, for which every call is a batch of its own. */
+/**
+ * The single replica behind a {@code SoloCluster}. It runs each call as a batch of its own, on the caller's thread,
+ * through the same execution code as a real replica. Its clock moves only when the test moves it.
+ *
+ * <p>All state is guarded by this object's lock. Futures are completed after the lock is released, so an action that is
+ * chained to one cannot block other callers.
+ */
 public final class Solo<S extends Service> {
-    /** As the first client of a new cluster: a test's identities are never added, and so cannot be given rights. */
+    /**
+     * The name that the service is given as the first client of its cluster. It stands for every identity, because a
+     * test's identities are never added and so cannot be granted rights.
+     */
     public static final String EVERY_CLIENT = "*";
 
     private static final long START_MILLIS = 1_800_000_000_000L;
@@ -59,12 +68,15 @@ public final class Solo<S extends Service> {
     private final NavigableSet<Waiting> byDeadline =
             new TreeSet<>(Comparator.comparingLong(Waiting::deadlineMillis).thenComparing(Waiting::slot));
 
-    /** Run outside the lock, since an action that is chained to a future may block. */
+    /**
+     * The futures that wait to be completed. That happens outside the lock, because an action that is chained to a
+     * future may block.
+     */
     private final Queue<Runnable> completions = new ConcurrentLinkedQueue<>();
 
     private final Set<Long> open = new HashSet<>();
 
-    /** For the sessions that have made a direct call. */
+    /** The connection number of each session that has made a direct call. */
     private final Map<Long, Long> connections = new HashMap<>();
 
     private S service;
@@ -119,7 +131,7 @@ public final class Solo<S extends Service> {
         }
     }
 
-    /** Takes an agenda through its bytes, as a checkpoint does. */
+    /** Copies the timers and parked commands by writing and reading their bytes, as a checkpoint does. */
     public static Agenda copy(Agenda agenda) {
         try {
             return Agenda.read(new ByteArrayInputStream(bytesOf(agenda)));

@@ -23,7 +23,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
-/** A client of a {@link Solo}. */
+/**
+ * The {@link Client} that a {@code SoloCluster} hands out. It passes each call to the {@link Solo}, and refuses the
+ * operations that need real replicas: status, audit and backup.
+ */
 public final class SoloClient implements Client, Upkeep.Source {
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
@@ -148,7 +151,7 @@ public final class SoloClient implements Client, Upkeep.Source {
             call.completeExceptionally(Solo.waitEnded());
             Thread.currentThread().interrupt();
         }
-        // The answer may have come first.
+        // The answer may have arrived just before the timeout or the interrupt.
         return Waiting.await(call);
     }
 }

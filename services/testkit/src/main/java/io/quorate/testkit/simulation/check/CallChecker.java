@@ -10,7 +10,12 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Holds what the clients sent and were told against the history that survives. */
+/**
+ * Checks what clients sent and were told against the history of commands that survives the run. Every executed command
+ * must have been sent, must run at most once, and must keep its client's order. No acknowledged command may be lost,
+ * and no refused one may run. Every result must be linearizable: it must show at least as many commands as any result
+ * that was delivered before the call began.
+ */
 public final class CallChecker {
     private enum Fate {
         OPEN,
@@ -51,17 +56,18 @@ public final class CallChecker {
         this.violations = violations;
     }
 
-    /** A call begins. The numbers of one client's calls grow. */
+    /** Records the start of a call. The calls of one client must have increasing numbers. */
     public void onCall(long call, int client, String caller, long payloadChecksum, boolean command) {
         calls.put(call, new Entry(client, caller, payloadChecksum, command, longestShown));
     }
 
-    /** A faulty client sends a command. It may run once or never, in any order with that client's others. */
+    /** Records a faulty client's command. It may run once or never, in any order with that client's other commands. */
     public void onRogueCommand(long call, String caller, long payloadChecksum) {
-        onCall(call, Math.toIntExact(call), caller, payloadChecksum, true); // No client's address is positive.
+        // The call's number stands in for the client, so no order is required. Real clients have negative addresses.
+        onCall(call, Math.toIntExact(call), caller, payloadChecksum, true);
     }
 
-    /** The result shows this state: the one that a command left, or that a read saw. */
+    /** Records that a call's result contains this state: the one that a command left, or that a read saw. */
     public void onResult(long call, long state) {
         Entry entry = finish(call, Fate.RAN);
         entry.shown = state;
@@ -75,7 +81,7 @@ public final class CallChecker {
         longestShown = Math.max(longestShown, length);
     }
 
-    /** The call ran, and its result shows no state. */
+    /** Records that a call ran, although its result contains no state. */
     public void onRan(long call) {
         finish(call, Fate.RAN);
     }
@@ -84,7 +90,7 @@ public final class CallChecker {
         finish(call, mayHaveRun ? Fate.UNKNOWN : Fate.NEVER_RAN);
     }
 
-    /** Judges every call by the state in which the replicas ended. */
+    /** Checks every call against the history that leads to the replicas' final state. */
     public void verify(long finalState) {
         if (histories.length(finalState) < 0) {
             violations.accept("The replicas ended in a state that no commands lead to");

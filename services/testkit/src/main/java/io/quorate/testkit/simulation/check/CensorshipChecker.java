@@ -6,14 +6,20 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** In a calm network, a correct client's bundle is decided within a bound, whoever leads and however. */
+/**
+ * Checks that no leader can censor a correct client. While the network is healthy, each bundle of such a client must be
+ * decided within a time limit, whoever leads.
+ */
 public final class CensorshipChecker {
     private record Sent(String client, long millis) {}
 
-    /** The longest waiting first. */
+    /** The bundles that are not yet decided, oldest first. */
     private final Map<Digest, Sent> waiting = new LinkedHashMap<>();
 
-    /** A correct client sends this bundle for the first time, to one replica after another. */
+    /**
+     * Records that a correct client sends a bundle. Only the first call for a bundle counts, since it goes to each
+     * replica in turn.
+     */
     public void onSent(String client, Digest bundle, long nowMillis) {
         waiting.putIfAbsent(bundle, new Sent(client, nowMillis));
     }

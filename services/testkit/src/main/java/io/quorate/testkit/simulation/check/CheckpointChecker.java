@@ -7,7 +7,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The checkpoints of one instance have one digest, as do its audits and backups, and each holds a state of the one history. */
+/**
+ * Checks that replicas agree on their state. All checkpoints of one instance must have one digest, and so must all its
+ * audits and backups. Every checkpoint and backup must hold a state of the history that survives the run, which catches
+ * a replica that accepts a forged checkpoint.
+ */
 public final class CheckpointChecker {
     private final Histories histories;
     private final Consumer<String> violations;
@@ -21,7 +25,10 @@ public final class CheckpointChecker {
         this.violations = violations;
     }
 
-    /** A replica may keep a wrong state only if it was planted in that very replica. */
+    /**
+     * Checks a checkpoint that a replica publishes. It may hold a wrong state only if that state was planted in this
+     * same replica.
+     */
     public void onPublish(int replica, long instance, Digest digest, long state) {
         if (histories.isPlantedIn(state, replica)) {
             return;
@@ -30,14 +37,14 @@ public final class CheckpointChecker {
         agree(digests, replica, instance, digest);
     }
 
-    /** The replica's audits up to this instance may show a state that was planted in it. */
+    /** Exempts the replica's audits up to this instance, because they may show a state that was planted in it. */
     public void excuse(int replica, long throughInstance) {
         excusedThrough.put(replica, throughInstance);
     }
 
     /**
-     * A replica reports the digest of an audit or a backup. Neither is that of a checkpoint: an audit's digest then joins
-     * the state, and a backup lacks the results.
+     * Checks the digest that a replica reports for an audit or a backup. These are not compared with the digests of
+     * checkpoints, which differ: an audit's digest becomes part of the state, and a backup leaves out the results.
      */
     public void onAudit(int replica, long instance, Digest digest) {
         if (instance > excusedThrough.getOrDefault(replica, 0L)) {
@@ -45,7 +52,7 @@ public final class CheckpointChecker {
         }
     }
 
-    /** A client has fetched a whole backup from a correct replica. */
+    /** Checks a whole backup that a client has fetched from a correct replica. */
     public void onBackup(int replica, long instance, long state) {
         if (!histories.isPlantedIn(state, replica)) {
             requireTrue(replica, instance, state);

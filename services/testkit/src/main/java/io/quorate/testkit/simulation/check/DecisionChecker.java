@@ -11,7 +11,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Every replica logs the same batch for an instance, and the batches form one chain. */
+/**
+ * Checks agreement, the basic safety property: every replica logs the same batch for each instance, and each batch
+ * names the digest of the one before it.
+ */
 public final class DecisionChecker {
     private final Consumer<String> violations;
     private final Map<Long, Digest> digests = new HashMap<>(Map.of(0L, Digest.ZERO));

@@ -4,7 +4,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Copies of an author's service that have executed the same commands say the same things. */
+/**
+ * Checks that a user's service is deterministic. Copies that have executed the same commands must give the same
+ * results, answers and snapshots.
+ */
 public final class GuestChecker {
     private record Question(long state, String what) {}
 
@@ -15,7 +18,10 @@ public final class GuestChecker {
         this.violations = violations;
     }
 
-    /** A copy says something, after the commands that lead to this state. */
+    /**
+     * Records what a copy returned after the commands that lead to this state, and reports it if another copy returned
+     * something else.
+     */
     public void onSaid(long state, String what, String said) {
         String first = heard.putIfAbsent(new Question(state, what), said);
         if (first != null && !first.equals(said)) {

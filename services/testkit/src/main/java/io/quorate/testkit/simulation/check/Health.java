@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What is asked of replicas that have no fault, or no longer have one. Each method says what is wrong, if anything. */
+/**
+ * Checks on replicas that have no fault, or no longer have one: that they converge, keep the right time, free their
+ * disks and go quiet when idle. Each method returns a description of what is wrong, or nothing.
+ */
 public final class Health {
     /** A running replica, with the state of its service. */
     public record Sample(int replica, ReplyMessage.StatusReport status, long state) {}
@@ -25,7 +28,7 @@ public final class Health {
 
     private Health() {}
 
-    /** No leader can push agreed time far past the clocks of the correct replicas. */
+    /** Checks that no leader has pushed the agreed time far past the clocks of the correct replicas. */
     public static Optional<String> agreedTime(BatchHeader decided, long latestClockMillis) {
         long aheadMillis = decided.timestampMillis() - latestClockMillis;
         return aheadMillis > CLOCK_TOLERANCE_MILLIS
@@ -34,7 +37,10 @@ public final class Health {
                 : Optional.empty();
     }
 
-    /** Whatever the clocks did before, a fresh batch has the date that they show, as nearly as a liar may move it. */
+    /**
+     * Checks that a new batch has the date that the clocks show, whatever they showed before, apart from the error that
+     * a lying leader may add.
+     */
     public static Optional<String> date(BatchHeader fresh, long clockMillis) {
         long errorMillis = fresh.timestampMillis() - clockMillis;
         return Math.abs(errorMillis) > 5 * CLOCK_TOLERANCE_MILLIS
@@ -42,7 +48,7 @@ public final class Health {
                 : Optional.empty();
     }
 
-    /** A replica may stop only for a disk failure that was injected. */
+    /** Checks that a replica stopped only because of an injected disk failure. */
     public static Optional<String> stop(int replica, Throwable cause, boolean diskFaultInjected) {
         for (Throwable link = cause; link != null && diskFaultInjected; link = link.getCause()) {
             if (link instanceof IOException) {
@@ -52,7 +58,7 @@ public final class Health {
         return Optional.of("Replica " + replica + " stopped without an injected cause: " + cause);
     }
 
-    /** All vote in one regency, and have executed every decision to the same state. */
+    /** Checks that all replicas vote in the same regency, have executed every decision, and have the same state. */
     public static Optional<String> convergence(List<Sample> samples, long decided) {
         Sample first = samples.get(0);
         for (Sample sample : samples) {
@@ -75,7 +81,8 @@ public final class Health {
     }
 
     /**
-     * After many periods, a disk holds a few checkpoints and a few periods of log, with as much again in spare segments.
+     * Checks that old data is deleted. After many checkpoint periods a disk may hold three checkpoints and three
+     * periods of log, as much log again in spare segments, and a few segments more.
      *
      * @param periodBytes what one period adds to the log
      */
@@ -89,9 +96,9 @@ public final class Health {
     }
 
     /**
-     * An idle cluster changes no leader, and decides nothing but keep-alives.
+     * Checks that an idle cluster changes no leader, and decides nothing but the expected keep-alives.
      *
-     * @param sessionTimeouts how long the cluster was watched, in the sessions' timeout
+     * @param sessionTimeouts how long the cluster was watched, as a multiple of the session timeout
      */
     public static Optional<String> quiet(List<Decision> decided, long newRegencies, double sessionTimeouts) {
         if (newRegencies > 0) {

@@ -12,17 +12,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every state that any copy of the service has been in, as a tree whose edges are commands. A state is a hash of the
- * commands that led to it. Work that a replica undoes leaves a dead branch, which is no fault unless someone sees it.
+ * Every state that any copy of the simulated service has been in, as a tree whose edges are commands and notices. A
+ * state is a hash of the steps that led to it, so the checkers can turn a state in a result or a checkpoint back into
+ * its history. Work that a replica executes early and then undoes leaves a dead branch, which is a fault only if a
+ * client or a checkpoint shows it.
+ *
+ * <p>It also records which parked calls were answered, and which were not.
  */
 public final class Histories {
     /** The state before any command. */
     public static final long EMPTY = 0;
 
-    /** The notice that a service makes up when a timer or a parked command was not treated as it should be. */
+    /** The notice that the service records when the library has mishandled a timer or a parked command. */
     public static final String BROKEN_PROMISE = "a broken promise";
 
-    /** One command, as a service was given it; or a notice, whose call is 0 and whose caller says what it is. */
+    /**
+     * One command, with all that the service was told about it. A notice is a step whose call is 0, and whose caller
+     * describes the notice.
+     */
     public record Step(long call, String caller, long payloadChecksum, long position, long timeMillis, long random) {
         public static Step notice(String what, io.quorate.Step step) {
             return new Step(
@@ -62,12 +69,12 @@ public final class Histories {
         return parked.contains(call);
     }
 
-    /** The step that led to this state answered a parked call. */
+    /** Records that the step which led to this state answered a parked call. */
     public void onAnswered(long call, long state) {
         answers.add(new Answer(call, state));
     }
 
-    /** The service has heard that a parked call was abandoned, or that its answer will not be delivered. */
+    /** Records that a parked call was abandoned, or that its answer will not be delivered. */
     public void onLeftUnanswered(long call) {
         leftUnanswered.add(call);
     }
@@ -85,7 +92,7 @@ public final class Histories {
         return lastNoticeMillis;
     }
 
-    /** The state after this step. */
+    /** Returns the state after a step, and adds it to the tree if the state before is known. */
     public long extend(long state, Step step) {
         long next = state;
         for (long field : new long[] {
@@ -119,7 +126,7 @@ public final class Histories {
         return node == null || node.tampered != NOBODY ? -1 : node.length;
     }
 
-    /** The commands that lead to a state, in order, each under the state that it leaves. */
+    /** Returns the steps that lead to a state, in order. Each is keyed by the state that it produces. */
     public Map<Long, Step> path(long state) {
         Deque<Node> path = new ArrayDeque<>();
         for (Node node = nodes.get(state); node != null && node.step != null; node = node.parent) {

@@ -12,15 +12,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Remembers who was deposed, since faulty parties must not be able to unseat one correct leader after another. */
+/**
+ * Tracks the leader changes of a run. It checks that faulty parties cannot depose one correct leader after another in a
+ * healthy network, which would stop all progress.
+ */
 public final class LeaderChecker {
     /**
-     * A bundle that arrives at a follower waits for a round trip to the leader and one among the followers, and is allowed
-     * three of the latter. So a leader runs into debt from this many times their distance on.
+     * A leader is legitimately too slow once it is this many times as far from a follower as the other followers are. A
+     * bundle at a follower waits for one round trip to the leader and one among the followers, and the follower allows
+     * three round trips among the followers.
      */
     private static final int REMOTE_FACTOR = 2;
 
-    /** Every instance is allowed so much besides. */
+    /** The time that followers allow for each instance on top of that. */
     private static final int FREE_MILLIS = 3;
 
     private record Term(long view, long regency) {}
@@ -57,14 +61,14 @@ public final class LeaderChecker {
         return requireNonNull(views.get(latest.view)).leader(latest.regency);
     }
 
-    /** The network is calm from now on, and every correct replica is well. */
+    /** Starts to count leader changes. From now on the network must be healthy, and every correct replica too. */
     public void watch() {
         before = begun.size();
     }
 
     /**
-     * Says what is wrong with the changes of leader since {@link #watch}. One correct leader may fall, to the liars'
-     * STOPs together with those left over from before.
+     * Reports if more than one correct leader has been deposed since {@link #watch}. One is allowed, because the liars'
+     * STOPs can combine with those left over from earlier faults.
      */
     public Optional<String> unrest(Set<Integer> traitors) {
         List<Integer> deposed = begun.stream()
@@ -77,7 +81,10 @@ public final class LeaderChecker {
                 : Optional.empty();
     }
 
-    /** Whether leaders have been deposed since {@link #watch}, and each was too far from the others to keep their pace. */
+    /**
+     * Whether leaders have been deposed since {@link #watch}, and each of them was so far from the others that it
+     * counts as slow.
+     */
     public boolean deposedOnlyRemote(Sites sites) {
         return begun.size() > before
                 && begun.stream().skip(before).allMatch(term -> {
@@ -86,7 +93,10 @@ public final class LeaderChecker {
                 });
     }
 
-    /** It takes more than f followers to depose a leader. Each measures the pace by all but f members, itself included. */
+    /**
+     * Whether more than f followers, which is enough to depose a leader, would find this one slow. Each compares it
+     * with the round trip to the nearest n - f members, itself included.
+     */
     private static boolean isRemote(int leader, View view, Sites sites) {
         List<Integer> followers = view.ids().stream().filter(id -> id != leader).toList();
         int accusers = 0;

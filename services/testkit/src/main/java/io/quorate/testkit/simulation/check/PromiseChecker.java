@@ -18,8 +18,9 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
 /**
- * A client takes a result only of a batch that a quorum has accepted, and so can never be undone. It notices a client
- * that was too trusting at once, also where that batch is then decided.
+ * Checks that a client accepts a result only for a batch that a quorum has accepted, because only such a batch can
+ * never be undone. This catches a client that trusts tentative replies too early, even in a run where the batch is
+ * decided afterwards and no harm results.
  */
 public final class PromiseChecker {
     private record Sent(SessionId session, long number) {}
@@ -30,7 +31,7 @@ public final class PromiseChecker {
     private final Map<Digest, Set<Sent>> bundlesOf = new HashMap<>();
     private final Map<Long, Set<Digest>> batchesOf = new HashMap<>();
 
-    /** The function finds a call's number in its payload. */
+    /** Makes a checker. {@code callOf} reads a call's number from its payload. */
     public PromiseChecker(Predicate<Digest> isChosen, ToLongFunction<byte[]> callOf, Consumer<String> violations) {
         this.isChosen = isChosen;
         this.callOf = callOf;
@@ -62,7 +63,7 @@ public final class PromiseChecker {
         }
     }
 
-    /** A correct replica sends a message. */
+    /** Checks that a correct replica replies tentatively only to bundles of the batch that it names. */
     public void onSend(int replica, Message message) {
         if (message instanceof ReplyMessage.Tentative reply
                 && !bundlesOf
@@ -73,7 +74,7 @@ public final class PromiseChecker {
         }
     }
 
-    /** A command has given its caller a result. */
+    /** Checks a command whose caller has just been given a result. */
     public void onAcknowledged(long call) {
         if (batchesOf.getOrDefault(call, Set.of()).stream().noneMatch(isChosen)) {
             violations.accept("Call " + call + " was acknowledged before a quorum had accepted it");

@@ -26,17 +26,26 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks everything that a node can reach, and objects to any collection that is longer than its limit. It needs no
- * list of queues, so a new one is covered from its first day.
+ * Checks that a node's memory is bounded. It walks by reflection through every object that the node can reach, and
+ * reports any collection that is longer than its limit. It needs no list of queues, so a new queue is covered as soon
+ * as it is written.
  */
 public final class QueueChecker {
-    /** Above all that a run's clients, sessions and views account for, and below the size of a flood. */
+    /**
+     * The limit for most collections. It is above what a run's clients, sessions and views can account for, and below
+     * the size of a flood.
+     */
     public static final int USUAL_LIMIT = 1024;
 
-    /** The fields whose stated limit is higher, or is one of bytes. */
+    /**
+     * The fields that may grow longer, because their own limit is higher or counts bytes. A key is a simple class name
+     * and a field name, so it must follow a rename of either.
+     */
     private static final Map<String, Integer> LIMITS = Map.of("FairQueue.queues", 16_384, "DirectCalls.waiting", 8192);
 
-    /** The values that a decoder limits to a few entries, and of which a replica keeps many. */
+    /**
+     * The classes that are not walked. Their decoders limit them to a few entries, and a replica keeps many of them.
+     */
     private static final Set<Class<?>> BOUNDED =
             Set.of(PeerMessage.Mark.class, Subject.class, Vote.class, Certificate.class, View.class, Member.class);
 
@@ -44,11 +53,14 @@ public final class QueueChecker {
 
     private record Named(String name, Field field) {}
 
-    /** How an object is looked at. It is found once for each class, since tests for interfaces are slow. */
+    /**
+     * How the objects of a class are inspected. It is computed once for each class, because tests for interfaces are
+     * slow.
+     */
     private enum Kind {
         /** It holds nothing that can grow. */
         FIXED,
-        /** Its bytes count. How many entries one message holds is limited by its decoder. */
+        /** Only its size in bytes is counted. Its decoder already limits the entries of one message. */
         BYTES,
         MAP,
         COLLECTION,
@@ -72,7 +84,10 @@ public final class QueueChecker {
         return overflow(owner, node, Long.MAX_VALUE);
     }
 
-    /** Also objects if the arrays, bundles and messages in all queues together are more than this. */
+    /**
+     * Says which queue is too long, or reports that all reachable arrays, bundles and messages together exceed
+     * {@code mostBytes}.
+     */
     public static Optional<String> overflow(String owner, Object node, long mostBytes) {
         long bytes = 0;
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>(2048));
@@ -135,7 +150,7 @@ public final class QueueChecker {
     }
 
     private static List<Named> fieldsOf(Class<?> type) {
-        // The host leads to the storage, whose index grows with the period.
+        // The host is left out because it leads to the storage, whose index grows with the checkpoint period.
         String name = type.getName();
         if (!name.startsWith("io.quorate.")
                 || name.startsWith("io.quorate.testkit.")
@@ -146,7 +161,8 @@ public final class QueueChecker {
         return Stream.of(type.getDeclaredFields())
                 .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
                 .filter(field -> !field.getType().isPrimitive() && field.getType() != Service.class)
-                // On the module path core stays closed, and only a service is under test.
+                // On the module path core's fields are closed to reflection. That is fine, since only a user's service
+                // is under test there.
                 .filter(Field::trySetAccessible)
                 .map(field -> new Named(type.getSimpleName() + "." + field.getName(), field))
                 .toList();

@@ -16,8 +16,12 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Counts the votes that correct replicas really cast, with arithmetic of its own and without looking at a signature.
- * So it notices a certificate that was believed wrongly at once, also where no harm comes of it in this run.
+ * Checks that every certificate on which a replica acts is backed by a real quorum. It counts the votes that correct
+ * replicas really sent, with its own quorum arithmetic and without looking at signatures, so it shares no bug with the
+ * product. It catches a wrongly accepted certificate at once, even in a run where no harm results.
+ *
+ * <p>It also checks that no correct replica votes for another batch in a later regency once a quorum has accepted one,
+ * and that none accuses a correct replica.
  */
 public final class QuorumChecker {
     private record Slot(long view, long instance) {}
@@ -29,10 +33,14 @@ public final class QuorumChecker {
     private final Map<Subject, Set<Integer>> voters = new HashMap<>();
     private final Map<Digest, Set<Subject>> acceptsOf = new HashMap<>();
     private long highestAccepted;
-    /** The earliest ACCEPT from which a certificate can be made, whether or not anyone has made it. */
+    /**
+     * For each instance, the earliest ACCEPT that has a quorum of votes, whether or not any replica has collected them.
+     */
     private final Map<Slot, Subject> chosen = new HashMap<>();
 
-    /** Makes a checker that takes the traitors, a set that may grow, to have voted for everything. */
+    /**
+     * Makes a checker that assumes the lying replicas to have voted for everything. Their set may grow during the run.
+     */
     public QuorumChecker(View view, Set<Integer> traitors, Consumer<String> violations) {
         this.violations = violations;
         this.traitors = traitors;
@@ -40,7 +48,7 @@ public final class QuorumChecker {
         views.put(view.number(), view);
     }
 
-    /** A correct replica sends a message. */
+    /** Records and checks a message that a correct replica sends. */
     public void onSend(int replica, Message message) {
         if (message instanceof PeerMessage.Accusation accusation
                 && !traitors.contains(accusation.proof().culprit())) {
@@ -78,7 +86,7 @@ public final class QuorumChecker {
         }
     }
 
-    /** A correct replica acts on a certificate. */
+    /** Checks the certificate in a record that a replica appends to its log. */
     public void onAppend(int replica, LogRecord record) {
         Certificate believed = null;
         if (record instanceof LogRecord.Locked locked && byzantine) {
@@ -115,7 +123,7 @@ public final class QuorumChecker {
         all.addAll(voters.getOrDefault(subject, Set.of()));
         View view = views.get(subject.view());
         if (view != null && !view.heavy().isEmpty()) {
-            // A light vote is 1, a heavy one 1 + spares/f, and a quorum 2(f + spares) + 1.
+            // An ordinary vote weighs 1, a heavy one 1 + spares/f, and a quorum needs 2(f + spares) + 1.
             int f = view.f();
             int spares = view.members().size() - 3 * f - 1;
             long cast = view.ids().stream().filter(all::contains).count();

@@ -9,11 +9,15 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Holds that a correct replica serves nobody on its own word from 10 s after it last could hear a quorum, and no
- * identity from 10 s after its revocation was acknowledged.
+ * Checks the time limits on what a single replica serves without consensus: direct calls, reads and backups. A correct
+ * replica must stop serving an identity within 10 s of its acknowledged revocation. It must also stop serving everybody
+ * within 10 s of last hearing a quorum, because it may have missed a revocation.
  */
 public final class RevocationChecker {
-    /** As the fault model states it. It is not the product's constant, so that a change of that one is noticed. */
+    /**
+     * The limit that the fault model states. It is deliberately not the product's constant, so that a change of that
+     * constant is noticed.
+     */
     public static final long WINDOW_MILLIS = 10_000;
 
     private final Consumer<String> violations;
@@ -24,7 +28,7 @@ public final class RevocationChecker {
         this.violations = violations;
     }
 
-    /** Whether the message shows a client some of the state, on the word of its sender alone. */
+    /** Whether the message reveals some of the service's state to a client on the authority of one replica. */
     public static boolean serves(Message message) {
         return (message instanceof ReplyMessage.DirectReply reply
                         && reply.result() != null
@@ -37,7 +41,7 @@ public final class RevocationChecker {
         revokedMillis.putIfAbsent(identity, nowMillis);
     }
 
-    /** From now on, the replicas that this one hears are no quorum. */
+    /** Records that from now on this replica cannot hear a quorum. */
     public void onCutOff(int replica, long nowMillis) {
         cutOffMillis.put(replica, nowMillis);
     }
@@ -46,7 +50,7 @@ public final class RevocationChecker {
         cutOffMillis.remove(replica);
     }
 
-    /** A correct replica sends this to a client. */
+    /** Checks a message that a correct replica sends to a client. */
     public void onSend(int replica, String identity, Message message, long nowMillis) {
         if (!serves(message)) {
             return;

@@ -3,7 +3,10 @@ package io.quorate.testkit.simulation.check;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Under attack, each correct client keeps most of its own rate from before, and loses no call or result. */
+/**
+ * Checks that under attack each correct client keeps at least 70% of its fair share of the throughput that it had
+ * before, and loses no call or result.
+ */
 public final class ThroughputChecker {
     private static final double FLOOR = 0.7;
 

@@ -16,7 +16,11 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** There is one history of views, each of them valid, and nobody believes in a view outside it. */
+/**
+ * Checks membership. Each decided view must have enough members for its f, must have valid weights, and must come from
+ * a change that the administrator signed or from a rejoin that keeps the members. No correct replica or client may
+ * accept a view that was never decided.
+ */
 public final class ViewChecker {
     private final Consumer<String> violations;
     private final List<View> views = new ArrayList<>();
@@ -28,7 +32,7 @@ public final class ViewChecker {
         views.add(first);
     }
 
-    /** The newest that any replica has decided. */
+    /** Returns the newest view that any replica has decided. */
     public View current() {
         return views.get(views.size() - 1);
     }
@@ -37,12 +41,12 @@ public final class ViewChecker {
         return views;
     }
 
-    /** Absent until something is decided. */
+    /** Returns the cluster's id, or null until a batch has been decided. */
     public @Nullable Digest clusterId() {
         return clusterId;
     }
 
-    /** The administrator has signed this change. */
+    /** Records that the administrator has signed this change. */
     public void onSigned(Change change) {
         signed.add(change.digest());
     }
@@ -85,7 +89,7 @@ public final class ViewChecker {
         return cause != null && signed.contains(cause.digest());
     }
 
-    /** A correct replica or client has taken this view as proven. */
+    /** Checks a view that a correct replica or client has accepted as proven. */
     public void onBelieved(String who, View view) {
         if (view.number() >= views.size() || !view.equals(views.get((int) view.number()))) {
             violations.accept(who + " believes in a view " + view.number() + " that was never decided");

@@ -11,7 +11,11 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 
-/** No replica goes back on what it has sent, whatever happened to its process or its disk in between. */
+/**
+ * Checks that no correct replica contradicts what it has sent, even across crashes and power cuts. It must not propose
+ * or vote for two batches in one instance and regency, vote in a regency that it has left, or leave an ACCEPT out of a
+ * later STOPDATA. This catches a vote that is sent before its log record is durable.
+ */
 public final class VoteChecker {
     private record Slot(int replica, String kind, long view, long regency, long instance) {}
 
@@ -61,7 +65,10 @@ public final class VoteChecker {
         }
     }
 
-    /** A STOPDATA must own up to every ACCEPT of an earlier regency, with that lock or something later. */
+    /**
+     * Checks that a STOPDATA reports the replica's last ACCEPT of an earlier regency, as a lock or through a later lock
+     * or decision.
+     */
     private void onReport(int replica, PeerMessage.StopData report) {
         Seat seat = new Seat(replica, report.view());
         reportedRegency.merge(seat, report.regency(), Math::max);

@@ -10,7 +10,10 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps from its replica every bundle of one identity, however it arrives. */
+/**
+ * Hides every bundle of one identity from its replica, whether the client sends it or a peer forwards it. As the
+ * leader, that replica then never orders them.
+ */
 public final class Censor implements Liar {
     private final Means means;
     private final Set<SessionId> sessions = new HashSet<>();

@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Lies to replicas that ask for state, and is honest in all else. */
+/**
+ * Lies to replicas that fetch state, with one {@link Trick}, and is otherwise honest. A correct replica must never
+ * install what it forges, and must still complete its transfer from other senders.
+ */
 public final class CheckpointForger implements Liar {
     /** The ways to lie about a checkpoint. */
     public enum Trick {
@@ -43,7 +46,7 @@ public final class CheckpointForger implements Liar {
         ENDLESS,
         /** Offers the truth, and sends nothing. */
         SILENT,
-        /** Offers digests of nothing, so as to unvouch honest senders. */
+        /** Offers random digests, so that the honest offers lack its support. */
         FALSE_DIGESTS,
         /** Offers each checkpoint as that of another instance, or of one that was never decided. */
         FALSE_INSTANCES,
@@ -58,7 +61,9 @@ public final class CheckpointForger implements Liar {
     private final Map<Digest, TransferMessage.Offer> offered = new LinkedHashMap<>();
     private final Map<Digest, byte[]> forgeries = new HashMap<>();
 
-    /** Makes a forger of any kind, and often of a wrong state, which is the only one that could do lasting harm. */
+    /**
+     * Makes a forger with a random trick. It favours a wrong state, which is the only trick that could do lasting harm.
+     */
     public CheckpointForger(Means means) {
         this(means, means.chance(0.35) ? Trick.WRONG_STATE : means.pick(List.of(Trick.values())));
     }
@@ -70,7 +75,8 @@ public final class CheckpointForger implements Liar {
 
     @Override
     public boolean ordersHonestly() {
-        return trick != Trick.FALSE_LOG; // That takes a signed vote.
+        // Forging the log takes a signed vote, which is a lie about ordering.
+        return trick != Trick.FALSE_LOG;
     }
 
     @Override
@@ -79,7 +85,8 @@ public final class CheckpointForger implements Liar {
             means.count(Lie.FORGED_CHECKPOINT);
             List<TransferMessage.Offer> lies = new ArrayList<>();
             offers.offers().forEach(offer -> lies.add(lieAbout(offer, offers.offers())));
-            // Naming another replica as the leader draws the receiver, which spares the leader, to this one.
+            // A receiver avoids fetching from the leader. Naming another replica as the leader makes it likelier to
+            // fetch from this one.
             int leader = means.random().nextBoolean() ? offers.leader() : outgoing.to();
             return List.of(new TransferMessage.Offers(offers.views(), leader, lies));
         } else if (outgoing.message() instanceof TransferMessage.Chunk chunk) {
@@ -102,7 +109,10 @@ public final class CheckpointForger implements Liar {
         return List.of(outgoing.message());
     }
 
-    /** Another batch for the same place in the chain, under the true votes and this replica's own on the new digest. */
+    /**
+     * Forges a decision: an empty batch for the same instance, with the real votes of the others and this replica's
+     * vote on the new digest.
+     */
     private Decision emptied(Decision truth) {
         BatchHeader real = truth.batch().header();
         BatchHeader header = new BatchHeader(
@@ -171,7 +181,10 @@ public final class CheckpointForger implements Liar {
                 other.votes());
     }
 
-    /** The same forgery every time, since a receiver may ask twice. Two forgers of a wrong state agree on it. */
+    /**
+     * Returns the forged offer for a real one. It is the same each time, because a receiver may ask twice. Two forgers
+     * of a wrong state make the same forgery, and so back each other up.
+     */
     private TransferMessage.Offer forge(TransferMessage.Offer truth) {
         TransferMessage.Offer known = offered.get(truth.digest());
         if (known != null) {
@@ -213,7 +226,7 @@ public final class CheckpointForger implements Liar {
         return copy;
     }
 
-    /** Empty if the checkpoint cannot be read, which is as good a forgery as any. */
+    /** Reads a checkpoint. If that fails it returns no bytes, which serve as a forgery too. */
     private byte[] read(Digest digest) {
         Checkpoints checkpoints = means.checkpoints();
         for (Checkpoint checkpoint : checkpoints.list()) {

@@ -18,13 +18,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The recent messages, votes and bundles that a liar has seen, from which it makes its forgeries. */
+/**
+ * The most recent messages, votes, bundles and STOPDATA reports that a lying replica has sent or received. Liars build
+ * their forgeries from these, so that the forgeries contain real signatures.
+ */
 public final class Dossier {
     private static final int KEPT = 128;
 
     private final List<Message> messages = new ArrayList<>();
     private final Map<Subject, Map<Integer, Vote>> votes = new LinkedHashMap<>();
-    /** Kept apart, or the many votes of the normal phase would push them out. */
+    /** The STOP votes. They are kept apart, because the far more frequent WRITEs and ACCEPTs would push them out. */
     private final Map<Subject, Map<Integer, Vote>> stops = new LinkedHashMap<>();
 
     private final Map<Digest, Bundle> bundles = new LinkedHashMap<>();

@@ -8,12 +8,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Tells each peer that it has written and accepted whatever that peer is for, and so helps another liar's equivocation. */
+/**
+ * Sends each peer a WRITE and an ACCEPT for whichever batch that peer proposes or votes for. This helps an equivocating
+ * leader to collect quorums for two batches.
+ */
 final class DoubleVoter implements Liar {
     private record Echo(int peer, Subject subject) {}
 
     private final Means means;
-    /** Or two such liars would answer each other for ever. */
+    /** The votes that have been sent. Each is sent once, or two such liars would answer each other for ever. */
     private final Set<Echo> sent = new HashSet<>();
 
     DoubleVoter(Means means) {
@@ -30,7 +33,9 @@ final class DoubleVoter implements Liar {
         return true;
     }
 
-    /** Only a voter's first word counts, so the replica's own votes must not get in the way. */
+    /**
+     * Drops the replica's own votes. Peers count only a voter's first vote, so the honest ones would displace the lies.
+     */
     @Override
     public List<Message> rewrite(Envelope outgoing) {
         return outgoing.is(Subject.Kind.WRITE) || outgoing.is(Subject.Kind.ACCEPT)

@@ -15,7 +15,11 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Offers proof of decisions and regencies that no quorum has voted for. */
+/**
+ * Sends certificates for decisions and regencies that no quorum has voted for. They mix real votes with repeated votes,
+ * votes under false ids, learners' votes, or votes on a similar subject. Each mixture would get past one missing check
+ * in a correct replica.
+ */
 final class EvidenceForger implements Liar {
     private final Means means;
     private final double rate;
@@ -25,7 +29,10 @@ final class EvidenceForger implements Liar {
         this.rate = rate;
     }
 
-    /** A proposal that is not yet decided is the batch that a deceived peer could deliver. */
+    /**
+     * Forges certificates for what the peers are voting on. A deceived peer already holds that batch, so it could
+     * really decide it.
+     */
     @Override
     public boolean admit(Envelope incoming) {
         if (incoming.message() instanceof PeerMessage.Ballot ballot
@@ -60,7 +67,9 @@ final class EvidenceForger implements Liar {
         means.count(Lie.MIXED_EVIDENCE);
     }
 
-    /** As many real votes as fall short by weight, however many heads they are. */
+    /**
+     * Makes a certificate of real votes whose weight falls short of a quorum, though their number may look sufficient.
+     */
     private static Certificate light(Means means, Subject wanted) {
         Quorum quorum = means.members().quorum();
         Map<Integer, Vote> votes = new TreeMap<>(means.dossier().votesOn(wanted));
@@ -73,7 +82,10 @@ final class EvidenceForger implements Liar {
         return new Certificate(wanted, List.copyOf(votes.values()));
     }
 
-    /** The real votes on this subject that the liar has, short of a quorum, and then whatever might pass for more. */
+    /**
+     * Makes a certificate from the real votes that the liar has seen, at least one short of a quorum, and fills it up
+     * with invalid ones.
+     */
     static Certificate forge(Means means, Subject wanted) {
         int quorum = means.members().quorum().fewest();
         Vote own = means.sign(wanted);

@@ -24,7 +24,11 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** As the leader, shows some or all followers another batch than its replica made, and votes for what each was shown. */
+/**
+ * As the leader, sends some or all followers a different batch from the one that its replica made, and votes for
+ * whichever batch each follower got. The {@link Lie} decides what is wrong with that batch: it equivocates, ignores the
+ * SYNC, repeats a bundle, contains a forged bundle, or has a wrong header field.
+ */
 public final class FalseProposer implements Liar {
     private final Means means;
     private final Lie lie;
@@ -79,7 +83,7 @@ public final class FalseProposer implements Liar {
         return true;
     }
 
-    /** A follower has no proposals to hide a forgery in, so it forwards one. */
+    /** Forwards a forged bundle, which is how a follower can try to get one ordered. */
     @Override
     public void onTick() {
         List<Bundle> seen = lie == Lie.FORGED_REQUEST && means.chance(rate)
@@ -105,7 +109,10 @@ public final class FalseProposer implements Liar {
         }
     }
 
-    /** Without signatures, to list a bundle that another liar has changed would be to forge a request. */
+    /**
+     * Returns the proposal's bundles that a false batch may reuse. With unsigned requests it leaves out those that
+     * another liar has changed, because followers would accept such a forgery by design.
+     */
     private List<Bundle> usable(Propose proposal) {
         return proposal.inline().stream()
                 .filter(bundle ->
@@ -135,7 +142,10 @@ public final class FalseProposer implements Liar {
         };
     }
 
-    /** A bundle like this one, or like the one so many after it, signed with the only key that the liar has. */
+    /**
+     * Forges a bundle that resembles a real one, with a sequence number that is {@code ahead} higher. It is signed with
+     * the replica's vote key, the only key that the liar has.
+     */
     private Bundle forge(Bundle real, int ahead) {
         Digest clusterId = means.dossier().clusterId();
         Signer key = means.keys().voteKey();
@@ -154,7 +164,7 @@ public final class FalseProposer implements Liar {
                         Digest.nonce(means.random()));
     }
 
-    /** Another batch that is sound but for what these bundles are. */
+    /** Makes a proposal of these bundles for the same instance, with an otherwise valid header. */
     private Propose holding(Propose real, List<Bundle> bundles) {
         BatchHeader old = real.header();
         View next = bundles.stream().anyMatch(Rejoin.class::isInstance) ? old.nextView() : null;

@@ -11,13 +11,16 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import java.util.List;
 
-/** Sends one peer a burst of messages, all different, that it might keep for later. */
+/**
+ * Sends one peer a burst of distinct messages of one kind, such as votes for future instances, that the peer might
+ * store for later. It exposes any queue that has no limit.
+ */
 final class Flooder implements Liar {
-    /** More than a queue without a limit of its own may hold. */
+    /** The size of a burst. It exceeds {@code QueueChecker.USUAL_LIMIT}, so a queue that keeps all of it is noticed. */
     private static final int MESSAGES = 1200;
 
     private final Means means;
-    /** A burst costs as much real time as a second of the whole cluster. */
+    /** Bursts are limited, because each takes as much real time as a simulated second of the whole cluster. */
     private int burstsLeft = 2;
 
     Flooder(Means means) {

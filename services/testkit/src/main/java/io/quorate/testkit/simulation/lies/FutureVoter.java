@@ -9,8 +9,9 @@ import io.quorate.message.ReplyMessage;
 import java.util.List;
 
 /**
- * Votes, and may propose, for every instance that its peers keep messages for, in a view and regency that are yet to
- * come. Whoever takes over its id must not find that its own messages count as older.
+ * Votes, and sometimes proposes, in a future view and regency, for every instance that its peers store messages for. If
+ * the peers kept these after the liar was replaced, they would discard the messages of the correct replica that takes
+ * over its id as outdated.
  */
 final class FutureVoter implements Liar {
     private static final int INSTANCES_AHEAD = 256;

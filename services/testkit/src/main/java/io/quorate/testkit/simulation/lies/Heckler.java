@@ -8,7 +8,10 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import java.util.List;
 
-/** Tells the lies that wait for no message. */
+/**
+ * Tells, on a timer, one of the lies that need no incoming message: it asks for a leader change without cause, asks to
+ * rejoin without need, sets its clock wrong, or replays old messages.
+ */
 final class Heckler implements Liar {
     private static final List<Integer> CLOCK_ERRORS_MILLIS =
             List.of(0, 2000, -2000, 25_000, -25_000, 40_000, -40_000, 86_400_000, -86_400_000);

@@ -4,9 +4,15 @@ import io.quorate.message.Message;
 import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 
-/** Stands between an honest replica and the network, and makes it a faulty one. */
+/**
+ * One way in which a replica misbehaves. A liar sits between an honest production replica and the network, where it can
+ * drop, change and invent messages and sign them with that replica's keys.
+ */
 public interface Liar {
-    /** What leaves in place of a message that the replica sends, which may be nothing. A broadcast comes once for each peer. */
+    /**
+     * Returns the messages to send in place of one that the replica sends, which may be none. A broadcast is passed in
+     * once for each peer.
+     */
     default List<Message> rewrite(Envelope outgoing) {
         return List.of(outgoing.message());
     }
@@ -16,13 +22,16 @@ public interface Liar {
         return true;
     }
 
-    /** Hears of the links that are up when it begins, and of every change. */
+    /** Called for each connection that is up when the liar is installed, and for every later change. */
     default void onLink(int peer, long connection, boolean up) {}
 
     /** Called a few times a second while the replica runs. */
     default void onTick() {}
 
-    /** Whether it lies only about state. Otherwise the replica counts toward f for good, since its signatures stay. */
+    /**
+     * Whether it lies only about transferred state. Any other liar's replica counts toward f for the rest of the run,
+     * because its signed votes remain.
+     */
     default boolean ordersHonestly() {
         return false;
     }

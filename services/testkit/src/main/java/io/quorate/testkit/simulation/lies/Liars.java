@@ -5,12 +5,15 @@ import io.quorate.testkit.simulation.world.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Several liars in one replica. Each works on what the one before it let through. */
+/**
+ * Combines several liars in one replica. Each works on the messages that the one before it lets through. {@link #of}
+ * makes the liar for each kind of {@link Lie}.
+ */
 public record Liars(List<Liar> each) implements Liar {
     /**
-     * The liar that tells one kind of lie.
+     * Makes the liar that tells one kind of lie.
      *
-     * @param rate how many of its chances it takes
+     * @param rate the share of its opportunities at which it lies, from 0 to 1
      */
     public static Liar of(Lie lie, Means means, double rate) {
         return switch (lie) {

@@ -1,6 +1,9 @@
 package io.quorate.testkit.simulation.lies;
 
-/** The kinds of lie that a replica tells. */
+/**
+ * The kinds of lie that a faulty replica tells. The constants' names appear in the output of {@code scripts/simulate},
+ * and their order decides which lies a seed picks.
+ */
 public enum Lie {
     /** As the leader, it sends two batches, each with its own votes. */
     EQUIVOCATION,
@@ -18,7 +21,7 @@ public enum Lie {
     MIXED_EVIDENCE,
     /** Its STOPDATA hides or invents a lock or a decision. */
     FALSE_STOPDATA,
-    /** As a new leader, it tampers with the SYNC, or ignores what that binds. */
+    /** As a new leader, it tampers with the SYNC, or proposes another batch than the one that the SYNC requires. */
     FORGED_SYNC,
     /** As the leader, it proposes an old bundle again. */
     REPEATED_REQUEST,
@@ -40,7 +43,9 @@ public enum Lie {
     FALSE_ACCUSATION,
     /** It asks to rejoin all the time, which ends views. */
     NEEDLESS_REJOIN,
-    /** It offers the proof of a view in which it rules alone, and signs changes as if it were an administrator. */
+    /**
+     * It offers the proof of a view in which it is the only member, and signs changes as if it were an administrator.
+     */
     FORGED_VIEW,
     /** It ignores the bundles of one client's identity. */
     CENSORSHIP,

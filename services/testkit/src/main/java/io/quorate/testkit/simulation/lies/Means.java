@@ -14,7 +14,10 @@ import io.quorate.storage.Checkpoints;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** What a liar has to work with. */
+/**
+ * What a {@link Liar} can use: its replica's keys, status and connections, the messages that it has seen, and a few
+ * facts about the simulation that help it lie at the worst moment.
+ */
 public interface Means {
     /** The replica's real keys. */
     Keys keys();
@@ -26,7 +29,7 @@ public interface Means {
     /** What the replica has sent and received since it began to lie. */
     Dossier dossier();
 
-    /** Where the replica truly stands. */
+    /** Returns the replica's true status. */
     ReplyMessage.StatusReport status();
 
     Checkpoints checkpoints();
@@ -36,13 +39,16 @@ public interface Means {
 
     String identity(int client);
 
-    /** Sends as the replica, past the liar. */
+    /** Sends a message in the replica's name, without passing it through the liar. */
     void send(int to, Message message);
 
     /** Whether the peer has read nearly all that this replica has sent it. */
     boolean isReadBy(int peer);
 
-    /** When the peer next looks at its timers, which a real liar can tell from when its positions come. */
+    /**
+     * Returns the time until the peer next checks its timers. A real attacker could tell this from when the peer's
+     * positions arrive.
+     */
     long millisUntilTick(int peer);
 
     /** Runs an action after a while, if the replica is running then. */
@@ -53,13 +59,16 @@ public interface Means {
     /** A command that the service would execute, and that no client has sent. */
     byte[] unsentCommand();
 
-    /** What the replica that lags furthest would answer. */
+    /** Returns the answer that the replica which is furthest behind would give. */
     byte[] stalestAnswer(byte[] question);
 
     /** Where the service's state lies in a checkpoint's bytes, or -1. */
     int findState(byte[] checkpoint);
 
-    /** Real signatures of those who only learn in the subject's view. They count toward no f, so all may be accomplices. */
+    /**
+     * Returns real votes from the learners of the subject's view. Learners do not count toward f, so all of them may
+     * help a liar.
+     */
     List<Vote> learnersVotes(Subject subject);
 
     /** Counts a lie that has been told. */

@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Changes one byte of messages of any kind, and signs the result wherever its own signature is called for. */
+/**
+ * Changes one byte in some outgoing messages of any kind. It usually signs the result again where the replica's own
+ * signature is needed, so that the lie gets past the signature check.
+ */
 final class Mutator implements Liar {
     private final Means means;
     private final double rate;
@@ -32,7 +35,9 @@ final class Mutator implements Liar {
         return means.chance(0.5) ? List.of(lie) : List.of(lie, truth);
     }
 
-    /** Absent if the bytes no longer decode, since the transport lets no such frame through. */
+    /**
+     * Changes one byte. Returns null if the result no longer decodes, because the transport would reject such a frame.
+     */
     private @Nullable Message mutate(Message truth) {
         byte[] frame = Frames.of(truth).toBytes();
         int at = place(frame);
@@ -49,7 +54,10 @@ final class Mutator implements Liar {
         }
     }
 
-    /** Most bytes are digests and signatures, so it looks for a number, which has zeros in front. */
+    /**
+     * Picks the byte to change. Most bytes belong to digests and signatures, so it prefers one that follows a zero,
+     * which is likely to be part of a number.
+     */
     private int place(byte[] frame) {
         int at = means.random().nextInt(1, frame.length);
         for (int tries = means.random().nextInt(8); tries > 0 && frame[at - 1] != 0; tries--) {

@@ -12,7 +12,10 @@ import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Lies in all that a replica says of itself without proof. */
+/**
+ * Falsifies what a replica reports about itself without proof: its position, result digests, checkpoint offers, notices
+ * to clients and answers to pings.
+ */
 final class PositionForger implements Liar {
     private final Means means;
     private final double rate;
@@ -63,7 +66,7 @@ final class PositionForger implements Liar {
                     means.chance(0.8));
         }
         if (message instanceof PeerMessage.Pong real) {
-            // A true nonce with too low an instance would hide a decision from a replica that lags.
+            // A true nonce with too low an instance tries to hide a decision from a replica that is behind.
             return means.chance(0.5)
                     ? new PeerMessage.Pong(real.nonce(), real.syncMicros(), 0)
                     : new PeerMessage.Pong(near(real.nonce()), near(0), near(0));

@@ -8,7 +8,10 @@ import io.quorate.message.Standing;
 import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 
-/** Sends the proposer of each large batch a burst of small messages, each of which asks for the whole batch. */
+/**
+ * Sends the proposer of each large batch a burst of small messages, each of which asks for the whole batch. A leader
+ * that answered them all would spend far more than the liar does.
+ */
 final class Questioner implements Liar {
     /** The longest burst. */
     static final int MOST = 256;
@@ -49,11 +52,12 @@ final class Questioner implements Liar {
     private Message question(PeerMessage.Propose proposal, int index) {
         BatchHeader header = proposal.header();
         if (lie == Lie.BATCH_FETCHES) {
-            // Every other question is about nothing, so that none repeats the one before.
+            // Every second request names a batch that does not exist, so that none is a repeat of the one before.
             return new PeerMessage.FetchBatch(
                     header.instance(), index % 2 == 0 ? header.digest() : Digest.ZERO, List.of());
         }
-        // A leader whose bundles are fetched by name puts the next ones into its proposals.
+        // First fetch the bundles by digest, which makes the leader put the next ones inside its proposals. Then repeat
+        // the position, which makes it send the proposal again.
         return index == 0
                 ? new PeerMessage.FetchBatch(header.instance(), header.digest(), header.bundles())
                 : new PeerMessage.Position(

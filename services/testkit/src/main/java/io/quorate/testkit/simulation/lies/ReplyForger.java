@@ -13,7 +13,10 @@ import io.quorate.message.Result;
 import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 
-/** Gives clients wrong answers, before any correct replica can answer. Two such liars tell the same lies. */
+/**
+ * Sends clients false results, false sessions and false reports of expiry, often before any correct replica can answer.
+ * Two such liars forge the same replies, so that they back each other up.
+ */
 final class ReplyForger implements Liar {
     private final Means means;
     private final double rate;
@@ -49,7 +52,8 @@ final class ReplyForger implements Liar {
                     new ReplyMessage.Reply(reply.session(), reply.number(), reply.first(), falsify(reply.content())));
         } else if (outgoing.message() instanceof ReplyMessage.Tentative real && means.chance(rate)) {
             Subject cast = real.accept();
-            // A true result under another regency or view might complete the replies of those who are there.
+            // A true result that claims another regency or view might be counted with the replies that really belong
+            // there.
             Subject claimed = new Subject(
                     cast.kind(),
                     cast.view() + (means.chance(0.2) ? 1 : 0),

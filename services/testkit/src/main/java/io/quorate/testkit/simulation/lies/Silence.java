@@ -5,7 +5,9 @@ import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Keeps some kinds of message from some parties, and now and then picks others. */
+/**
+ * Drops some kinds of outgoing message to clients and to some peers. Now and then it picks other kinds and other peers.
+ */
 final class Silence implements Liar {
     private final Means means;
     private List<Predicate<Envelope>> kinds = List.of();

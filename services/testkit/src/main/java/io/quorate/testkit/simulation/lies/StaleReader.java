@@ -7,7 +7,10 @@ import io.quorate.message.Result;
 import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 
-/** Answers each read at once, so as to side with the replica that lags furthest. */
+/**
+ * Answers each read at once from the state of the replica that is furthest behind, so that a stale answer gets one more
+ * vote.
+ */
 final class StaleReader implements Liar {
     private final Means means;
 

@@ -10,7 +10,10 @@ import io.quorate.testkit.simulation.world.Envelope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Hides from a new leader what it has locked or decided, or claims more. */
+/**
+ * Falsifies its STOPDATA during a leader change. It hides its lock or its last decision from the new leader, or claims
+ * one with a forged certificate.
+ */
 final class StopDataForger implements Liar {
     private final Means means;
 
@@ -40,7 +43,7 @@ final class StopDataForger implements Liar {
         };
     }
 
-    /** The liar's own report for the same regency, with these certificates. */
+    /** Makes a validly signed STOPDATA of this replica for the same regency, with these certificates. */
     static StopData signed(Means means, StopData like, @Nullable Certificate decision, @Nullable Certificate lock) {
         Vote vote = means.sign(StopData.subject(like.view(), like.regency(), decision, lock));
         return new StopData(like.view(), like.regency(), decision, lock, vote);

@@ -7,7 +7,10 @@ import io.quorate.testkit.simulation.world.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 
-/** As a new leader, tries to rid its SYNC of the locks and decisions that bind it. */
+/**
+ * As a new leader, removes or replaces the STOPDATA reports in its SYNC, to hide the locks and decisions that dictate
+ * its first proposal.
+ */
 final class SyncForger implements Liar {
     private final Means means;
     private final double rate;
@@ -43,7 +46,7 @@ final class SyncForger implements Liar {
         return means.chance(0.5) ? List.of(forged) : List.of(forged, sync);
     }
 
-    /** What the same replica reported in another regency, as it was or passed off as of this one. */
+    /** Returns the oldest known report of the same replica, either unchanged or relabelled with this regency. */
     private StopData older(StopData real) {
         StopData old = means.dossier().reports().stream()
                 .filter(report -> report.vote().voter() == real.vote().voter())

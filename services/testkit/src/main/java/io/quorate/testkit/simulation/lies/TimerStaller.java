@@ -13,18 +13,22 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * As the leader, makes all followers but f believe that they lag, at every look that they take at their timers.
+ * As the leader, tries to keep the followers from timing out while it censors. It makes all followers but f believe
+ * that they are behind whenever they check their timers, because a replica that is behind does not blame the leader.
  *
- * <p>The first f followers get every message, and so decide an instance and vote in the next. Just enough of the others
- * get the proposal for that, but not the leader's ACCEPT, and the rest get nothing. With the leader's inflated position,
- * f+1 peers are then ahead of them. What was held is released between their ticks, before they would fetch it, and they
- * are behind again by the next.
+ * <p>The first f followers get every message, so they decide an instance and vote in the next. Just enough of the
+ * others get the proposal to form a quorum, but not the leader's ACCEPT, and the rest get nothing. Together with the
+ * leader's inflated position, f+1 peers then seem to be ahead of them. The held messages are released between their
+ * ticks, before they would fetch them, and by the next tick they are behind again.
  */
 public final class TimerStaller implements Liar {
     private static final long INFLATION = 1_000_000;
 
     private static final int HOLD_MILLIS = 35;
-    /** Enough for the others to catch up, vote, and fall behind again, where messages take a millisecond. */
+    /**
+     * The time without ticks that the held followers need to catch up, vote and fall behind again, if messages take a
+     * millisecond.
+     */
     private static final int GAP_MILLIS = 12;
 
     private static final int LONGEST_WAIT_MILLIS = 50;
@@ -83,7 +87,7 @@ public final class TimerStaller implements Liar {
         return List.of();
     }
 
-    /** The wait until none of those who are held back has a tick coming. */
+    /** Returns the wait until none of the held followers has a tick in the next {@code GAP_MILLIS}. */
     private int millisUntilGap() {
         long[] untilTicks = means.peers().stream()
                 .skip(means.members().quorum().f())

@@ -12,14 +12,18 @@ import java.util.spi.ToolProvider;
 import java.util.stream.Collectors;
 
 /**
- * One bug, as a change to one source file.
+ * One deliberate bug, written as a replacement of text in one source file. The text must occur exactly once, so a
+ * change of the quoted code makes the mutant fail loudly instead of silently planting nothing.
  *
  * @param type the class, as its path below {@code io/quorate}
  * @param text what to replace; line breaks and spaces do not matter
  * @param seeds which seeds are tried
  */
 public record Mutant(String name, String type, String text, String replacement, Seeds seeds) {
-    /** A kind of seed: the simulator's options that select it, and how far apart two of them are. */
+    /**
+     * The seeds on which a mutant is tried: the simulator's option that selects them, and the distance between two of
+     * them.
+     */
     public enum Seeds {
         ALL(1),
         WIDE(5, "--wide"),

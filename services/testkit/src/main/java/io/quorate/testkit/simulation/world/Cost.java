@@ -1,6 +1,9 @@
 package io.quorate.testkit.simulation.world;
 
-/** What each kind of work takes on one core of the machine that the project is measured on. */
+/**
+ * The simulated time that each kind of work takes, as a fixed part in microseconds and a part in nanoseconds for each
+ * byte. The figures are those of one core of the machine on which the project is measured.
+ */
 public enum Cost {
     /** Encoding and encrypting a frame. */
     SEND(5, 1.25),
@@ -14,9 +17,12 @@ public enum Cost {
     EXECUTE(1, 1.7),
     /** Encoding and hashing the whole state, or reading it back. */
     SNAPSHOT(20, 2.5),
-    /** Writing to a segment of the log that is used again, and syncing it. */
+    /** Writing to a recycled log segment, and syncing it. */
     SYNC_LOG(150, 0.6),
-    /** Writing a new file, and syncing it and its directory. Its bytes are dear enough without a weight. */
+    /**
+     * Writing a new file, and syncing it and its directory. Its bytes are costly already, so the byte weight does not
+     * apply.
+     */
     SYNC_FILE(680, 5.9);
 
     private final int fixedMicros;

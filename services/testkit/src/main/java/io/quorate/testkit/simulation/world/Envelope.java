@@ -9,9 +9,12 @@ import io.quorate.message.TransferMessage;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A message on its way, between two {@linkplain Party#address addresses}. */
+/** A message in the simulated network, with the {@linkplain Party#address addresses} of its sender and receiver. */
 public record Envelope(int from, int to, Message message) {
-    /** The kinds of message that a fault singles out. The first six are the steps of ordering. */
+    /**
+     * The kinds of message that a fault can single out. The first six must be the steps of consensus and leader change,
+     * because random faults pick among them by position.
+     */
     public static final List<Predicate<Envelope>> KINDS = List.of(
             sent -> sent.is(PeerMessage.Propose.class),
             sent -> sent.is(Subject.Kind.WRITE),

@@ -8,8 +8,9 @@ import java.security.MessageDigest;
 import java.util.Arrays;
 
 /**
- * Signatures that cost one hash. They bind a message to a key, which is all that a simulation needs, but anyone who
- * knows the public key could make them. For one thread.
+ * A fast stand-in for Ed25519, in which a signature is one hash of the public key and the message. It binds a message
+ * to a key, which is all that a simulation needs. It is not secure, since anyone who knows the public key can sign. Not
+ * thread-safe.
  */
 public final class KeyedHashScheme implements SignatureScheme {
     private final MessageDigest hash = Digest.sha256();

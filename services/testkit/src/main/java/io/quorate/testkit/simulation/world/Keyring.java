@@ -21,7 +21,10 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
-/** A cluster's keys, and its authority. A certificate is a public key and the authority's signature on it and a name. */
+/**
+ * Makes all keys of a simulated cluster from its seed, and acts as the cluster's certificate authority. In place of
+ * X.509, a certificate is a public key followed by the authority's signature on that key and a name.
+ */
 public final class Keyring implements Authority {
     private final SignatureScheme scheme;
     private final RandomGenerator random;
@@ -37,7 +40,7 @@ public final class Keyring implements Authority {
         this(members -> View.first(model, members), ids, scheme, random);
     }
 
-    /** The function makes the first view. */
+    /** Makes the keys of the founding members. {@code founding} builds the first view from those members. */
     public Keyring(
             Function<List<Member>, View> founding, List<Integer> ids, SignatureScheme scheme, RandomGenerator random) {
         this.scheme = scheme;
@@ -65,7 +68,7 @@ public final class Keyring implements Authority {
         return new Keys(genesis, recruit.member().id(), recruit.voteKey(), scheme, this);
     }
 
-    /** All processes of an identity have one key, until it is reissued. */
+    /** Returns a client's keys. All processes of one identity share a key, until that is reissued. */
     public ClientKeys client(String identity, View view) {
         return new ClientKeys(genesis, view, identity, clients.computeIfAbsent(identity, this::certify), scheme);
     }
@@ -75,7 +78,7 @@ public final class Keyring implements Authority {
         return CertifiedKey.of(clients.computeIfAbsent(identity, this::certify).publicPart());
     }
 
-    /** Gives the identity another key. Its processes so far keep the old one. */
+    /** Gives the identity a new key. The processes that already run keep the old one. */
     public void reissue(String identity) {
         clients.put(identity, certify(identity));
     }
@@ -113,7 +116,7 @@ public final class Keyring implements Authority {
         return Open.claim(name, key).toBytes();
     }
 
-    /** A key that nobody has vouched for. */
+    /** Makes a key without a certificate. */
     public Signer newKey() {
         return scheme.signer(Digest.nonce(random).toBytes());
     }

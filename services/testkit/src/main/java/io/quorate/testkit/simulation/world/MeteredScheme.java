@@ -4,7 +4,7 @@ import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 import io.quorate.crypto.Verifier;
 
-/** Makes each signature and each verification take its time on the lane that asks for it. */
+/** Wraps a signature scheme, and charges the calling simulated thread for each signature and each verification. */
 public record MeteredScheme(SignatureScheme scheme, World world) implements SignatureScheme {
     @Override
     public Signer signer(byte[] privateKey) {

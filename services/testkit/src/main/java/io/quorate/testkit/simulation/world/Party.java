@@ -14,22 +14,27 @@ public interface Party {
 
     void onMessage(int peer, long connection, Message message);
 
-    /** Takes room for a frame that it sends. Returns what gives the room back, or null if the frame is to be dropped. */
+    /**
+     * Takes space in the send queue for a frame. Returns the action that frees it, or null if the frame must be
+     * dropped.
+     */
     default @Nullable Runnable reserve(int peer, Message message, int frameBytes) {
         return () -> {};
     }
 
-    /** If it has stopped reading, what is sent to it stays in the senders' queues. */
+    /** Whether it reads its connections. If not, what is sent to it stays in the senders' queues. */
     default boolean isReading() {
         return true;
     }
 
-    /** Whether it wants a link with this party, and takes its keys. A link needs both ends to. */
+    /**
+     * Whether it wants a connection with the other party, and trusts its keys. A connection needs both ends to agree.
+     */
     default boolean accepts(Party other) {
         return true;
     }
 
-    /** Takes a message that came without a link. */
+    /** Receives a message that came on a one-time connection, outside the usual links. */
     default void onIntroduction(int sender, Message message) {}
 
     static String name(int address) {

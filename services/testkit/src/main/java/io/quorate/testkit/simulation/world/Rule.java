@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Drops or holds back the messages that it matches, until it is lifted. */
+/** A filter in the simulated network. It drops or holds back the messages that it matches, until it is lifted. */
 public final class Rule {
     private final Predicate<Envelope> matches;
     private final boolean holds;

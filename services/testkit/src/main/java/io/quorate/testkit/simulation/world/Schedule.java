@@ -4,9 +4,15 @@ import java.util.PriorityQueue;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Simulated time, and the one queue of everything that is yet to happen. */
+/**
+ * The simulated clock, and the one queue of all future events. Events run in the order of their time, and at equal
+ * times in the order in which they were queued, so a run is deterministic. The queue also remembers the run's first
+ * violation, and throws it before the next event.
+ */
 public final class Schedule {
-    /** Far more than any run needs, so that a loop that takes no time ends as a failure. */
+    /**
+     * Far more events than any run needs. The limit turns an endless loop that takes no simulated time into a failure.
+     */
     private static final long MOST_STEPS = 20_000_000;
 
     private record Step(long micros, long number, Runnable action) implements Comparable<Step> {
@@ -34,8 +40,9 @@ public final class Schedule {
     }
 
     /**
-     * The time as the running task sees it. A task runs in one piece, so its work cannot move everybody's time. It moves
-     * only the task's own clock, the departure of its messages, and the start of its lane's next task.
+     * Returns the time as the running task sees it, which includes its own work so far. A task runs without
+     * interruption, so its work cannot advance the shared clock. The work delays only the task's own clock, the
+     * departure of its messages, and the next task of its thread.
      */
     public long taskMicros() {
         return micros + workMicros;
@@ -76,14 +83,19 @@ public final class Schedule {
         afterMicros(delay * 1000, action);
     }
 
-    /** Ends the run after this step. It does not throw, because the caller may be inside a replica's own code. */
+    /**
+     * Records a violation, which ends the run after the current event. It does not throw, because the caller may be
+     * inside a replica's code, which would catch it.
+     */
     public void fail(String reason, @Nullable Throwable cause) {
         if (violation == null) {
             violation = new Violation(reason, cause);
         }
     }
 
-    /** Lets time pass. Called from within a step, it blocks that step's lane while the rest of the world goes on. */
+    /**
+     * Lets time pass. If it is called from inside a task, that task's thread is blocked while everything else goes on.
+     */
     public void run(long millis) {
         runUntil(() -> false, millis);
     }

@@ -5,7 +5,10 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
 
-/** Stands for one thread: it runs its tasks in order, each after the work of the last and a delay of its own. */
+/**
+ * Simulates one thread. It runs its tasks in order, each after the work of the previous one and a random delay. The
+ * delays, and occasional long stalls, make the threads of a replica interleave differently for each seed.
+ */
 public final class SimulatedLane implements Executor {
     private static final int LONGEST_STALL_MILLIS = 3000;
 
@@ -37,7 +40,7 @@ public final class SimulatedLane implements Executor {
         }
     }
 
-    /** Shortens the delay of each task that was queued while the lane was busy. */
+    /** Limits the delay before each task that was queued while this thread was busy. */
     public void limitDelayWhileBusy(int micros) {
         longestBusyDelayMicros = micros;
     }
@@ -46,7 +49,7 @@ public final class SimulatedLane implements Executor {
         stalledUntilMicros = Math.max(stalledUntilMicros, world.schedule().micros() + millis * 1000);
     }
 
-    /** Drops what is queued and all that comes later. */
+    /** Ends the thread, which drops all queued and future tasks. */
     public void end() {
         ended = true;
         tasks.clear();

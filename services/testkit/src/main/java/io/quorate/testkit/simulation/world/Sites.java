@@ -3,7 +3,10 @@ package io.quorate.testkit.simulation.world;
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 
-/** Where the parties are. Replicas go round the sites in the order of their ids, and clients in that of their arrival. */
+/**
+ * The round-trip times between the sites of a simulated network. Replicas are assigned to the sites round-robin by id,
+ * and clients round-robin in the order in which they were created.
+ */
 public final class Sites {
     public static final Sites ONE = new Sites(new double[1][1]);
 
@@ -13,7 +16,7 @@ public final class Sites {
         this.roundTripMillis = roundTripMillis;
     }
 
-    /** Two to five points on a plane, with round trips of up to about 400 ms. */
+    /** Places two to five sites at random on a plane, with round trips of up to about 400 ms. */
     public static Sites random(RandomGenerator random) {
         int count = random.nextInt(2, 6);
         double width = 35 << random.nextInt(4);

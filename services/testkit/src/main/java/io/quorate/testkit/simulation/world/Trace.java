@@ -7,9 +7,15 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** What happened in a run: always as a fingerprint, and as text if the run is recorded. */
+/**
+ * The record of one simulated run. It always keeps a fingerprint, by which two runs of a seed can be compared. It keeps
+ * readable lines only if the run is recorded, which costs time and memory.
+ */
 public final class Trace {
-    /** One line. Notes tell the story (faults, rare paths, log lines); the others are single messages and calls. */
+    /**
+     * One line of the trace. A note reports a fault, a rare event or a log line, and is always shown. Any other line is
+     * a single message or call.
+     */
     private record Line(long micros, boolean note, String who, String text) {
         @Override
         public String toString() {
@@ -31,12 +37,12 @@ public final class Trace {
         this.recorded = recorded;
     }
 
-    /** The recorded trace of the lane that this thread is running, for {@link TraceLogging}. */
+    /** Returns the recorded trace whose task the current thread is running, for {@link TraceLogging}. */
     static @Nullable Trace recording() {
         return RECORDING.get();
     }
 
-    /** Covers every note, and the time and bytes of every frame. */
+    /** Returns a hash of every note, and of the time and bytes of every frame. */
     public long fingerprint() {
         return fingerprint;
     }
@@ -72,7 +78,7 @@ public final class Trace {
         }
     }
 
-    /** Every note, and the last so many of the other lines. */
+    /** Returns every note, and the last {@code details} of the other lines. */
     public List<String> lines(int details) {
         long skipped = lines.stream().filter(line -> !line.note).count() - details;
         List<String> shown = new ArrayList<>();

@@ -12,7 +12,10 @@ import org.slf4j.helpers.NOPMDCAdapter;
 import org.slf4j.spi.MDCAdapter;
 import org.slf4j.spi.SLF4JServiceProvider;
 
-/** Puts the nodes' own log lines into a recorded trace. The system property {@code slf4j.provider} selects it. */
+/**
+ * An SLF4J provider that puts the log lines of simulated replicas and clients into the recorded trace, in simulated
+ * time. The system property {@code slf4j.provider} selects it.
+ */
 public final class TraceLogging implements SLF4JServiceProvider {
     public TraceLogging() {}
 

@@ -2,7 +2,7 @@ package io.quorate.testkit.simulation.world;
 
 import org.jspecify.annotations.Nullable;
 
-/** The cluster broke one of its promises. */
+/** Thrown when a simulated run breaks one of the cluster's guarantees of safety or progress. */
 public final class Violation extends AssertionError {
     Violation(String reason, @Nullable Throwable cause) {
         super(reason, cause);

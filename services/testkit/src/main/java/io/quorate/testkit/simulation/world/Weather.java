@@ -3,12 +3,14 @@ package io.quorate.testkit.simulation.world;
 import java.util.random.RandomGenerator;
 
 /**
- * The steady troubles of a run. Rates are per message or per task.
+ * The delays and fault rates that hold throughout a simulated run, as opposed to single injected faults. Each rate is a
+ * probability for one message or one task.
  *
  * @param latencyMicros the longest ordinary delay of a message
- * @param reordering the rate of messages that are held up, and overtaken, for up to fifty times as long
+ * @param reordering the rate of messages that are delayed by up to fifty times as much, so that later ones overtake
+ *     them
  * @param diskMicros the longest ordinary wait for the log's thread
- * @param stalls the rate at which a lane stops for up to three seconds
+ * @param stalls the rate at which a thread stops for up to three seconds
  */
 public record Weather(
         int latencyMicros, double loss, double duplication, double reordering, int diskMicros, double stalls) {
@@ -31,7 +33,10 @@ public record Weather(
                 + ", reordering=" + reordering + ", diskMicros=" + diskMicros + ", stalls=" + stalls + "]";
     }
 
-    /** Half of the runs go without each trouble, since one kind often hides the faults that another would find. */
+    /**
+     * Draws a rate, which is zero in half of the runs, because one kind of fault often hides the bugs that another
+     * would find.
+     */
     private static double rate(RandomGenerator random, double most) {
         return random.nextBoolean() ? 0 : most / (1 << random.nextInt(7));
     }

@@ -20,15 +20,24 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The network: connections that come and go, and carry real frames through the weather and the rules. */
+/**
+ * The simulated network. It opens and breaks connections between parties, and carries messages as real encoded frames,
+ * so the production codecs run too. Each message passes the test's {@link Rule}s, and may then be lost, duplicated or
+ * reordered as the run's {@link Weather} says.
+ */
 public final class Wires {
-    /** Work of less than this holds up the link instead, which saves a step for most messages. */
+    /**
+     * If the sending task has worked for less than this, the message is routed at once and the work only delays its
+     * arrival. That saves an event for most messages.
+     */
     private static final int BRIEF_WORK_MICROS = 300;
 
     private static final int LARGE_FRAME_BYTES = 16 * 1024;
     private static final int LONGEST_REDIAL_MILLIS = 300;
 
-    /** One party's end of its link to another. Each end learns by itself that a connection is gone. */
+    /**
+     * One party's end of its link to another. The two ends notice a broken connection at different times, as with TCP.
+     */
     private static final class End {
         final Party owner;
         final Party peer;
@@ -38,7 +47,7 @@ public final class Wires {
 
         long connection;
         int severed;
-        /** When the link will have carried all that it has been given. */
+        /** The time at which the link will have transmitted every frame that it has been given. */
         long carriedMicros;
 
         long lastArrivalMicros;
@@ -96,14 +105,20 @@ public final class Wires {
     private Frame lastFrame = new Frame(0, null);
     private boolean encodesLargeFrames = true;
 
-    /** Makes a network on which a malformed frame from a traitor costs the link, and from anyone else is a violation. */
+    /**
+     * Makes a network without parties. A malformed frame from a lying replica resets its connection, and one from any
+     * other party fails the run.
+     */
     public Wires(World world, int mostFrameBytes, Set<Integer> traitors) {
         this.traitors = traitors;
         this.world = world;
         this.mostFrameBytes = mostFrameBytes;
     }
 
-    /** From now on a large message costs its simulated time and no real time: it is handed over as the same object. */
+    /**
+     * From now on, large messages are handed over as objects without being encoded. They still cost simulated time, but
+     * hardly any real time.
+     */
     public void skipEncodingOfLargeFrames() {
         encodesLargeFrames = false;
     }
@@ -124,12 +139,12 @@ public final class Wires {
         parties.add(party);
     }
 
-    /** The party's process has started, and its links come up one by one. */
+    /** Reports that the party's process has started. Its connections come up one by one. */
     public void onStart(Party party) {
         endsOf(party.address()).values().forEach(this::dialSoon);
     }
 
-    /** The party has changed its mind about whom it accepts. */
+    /** Reports that the party now accepts other peers, and opens and closes its connections to match. */
     public void review(Party party) {
         for (End end : endsOf(party.address()).values()) {
             if (end.connection == 0) {
@@ -163,7 +178,7 @@ public final class Wires {
         }
     }
 
-    /** The party's process is gone. Its peers notice within this time. */
+    /** Reports that the party's process has ended. Its peers notice within {@code noticeMillis}. */
     public void onStop(Party party, int noticeMillis) {
         for (End end : endsOf(party.address()).values()) {
             end.connection = 0;
@@ -171,7 +186,7 @@ public final class Wires {
         }
     }
 
-    /** Breaks a connection, with whatever is in flight. It comes back by itself. */
+    /** Breaks a connection, and loses the frames in flight. The two ends reconnect by themselves. */
     public void reset(int one, int other) {
         End end = end(one, other);
         closeSoon(end, 20);
@@ -247,7 +262,7 @@ public final class Wires {
         }
     }
 
-    /** A broadcast is encoded once. */
+    /** Encodes a message. The last frame is reused for the same message object, so a broadcast is encoded once. */
     @SuppressWarnings("ReferenceEquality")
     private Frame encode(Message message) {
         if (message != lastMessage) {

@@ -3,7 +3,11 @@ package io.quorate.testkit.simulation.world;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** What all the parts of one run share. */
+/**
+ * The environment of one simulated run: its clock and event queue, its seeded random source, its trace, and the
+ * conditions of its network. Every random choice must come from this source or from one split off it, or a seed would
+ * not repeat its run.
+ */
 public final class World {
     private final Schedule schedule = new Schedule();
     private final Trace trace;
@@ -41,17 +45,20 @@ public final class World {
         return sites;
     }
 
-    /** Distances outlast the healing. */
+    /** Sets the distances between the parties. They are no fault, so they remain when the faults are ended. */
     public void sites(Sites where) {
         sites = where;
     }
 
-    /** Makes each byte cost as much as this many, so that small messages, which are quick to simulate, act as large ones. */
+    /**
+     * Multiplies the simulated cost of each byte, so that small messages, which are quick to simulate, act as large
+     * ones.
+     */
     public void byteWeight(int weight) {
         byteWeight = weight;
     }
 
-    /** Keeps the lane whose task is running busy with this work. Outside a lane's task, work is free. */
+    /** Charges this work to the simulated thread whose task is running. Work outside such a task is free. */
     public void spend(Cost cost, long bytes) {
         schedule.spend(micros(cost, bytes));
     }
