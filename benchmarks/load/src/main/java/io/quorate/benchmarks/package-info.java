@@ -1,4 +1,7 @@
-/** Loads that measure a whole cluster, and the service that they run against. It depends on the public API alone. */
+/**
+ * The load generators behind {@code quorate bench}, and the echo service that they run against. Start with
+ * {@code ClosedLoop} and {@code OpenLoop}. Of Quorate, it depends on the public API alone.
+ */
 @NullMarked
 package io.quorate.benchmarks;
 

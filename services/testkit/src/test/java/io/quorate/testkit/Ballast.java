@@ -9,7 +9,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** A counter with a snapshot of several chunks, and a command that stops the replica. */
+/** A counter whose snapshot is large enough to need several chunks. One of its commands stops the replica. */
 final class Ballast implements Service {
     static final byte[] POISON = {'p'};
     static final byte[] POSITION = {'#'};

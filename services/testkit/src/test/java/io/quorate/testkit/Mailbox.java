@@ -21,7 +21,10 @@ import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A service that uses every optional part of the API. Commands are words, and a query gives its diary of notices. */
+/**
+ * A service that uses every optional part of the API. Its commands are words, and a query returns the list of the
+ * notices that it has received.
+ */
 final class Mailbox implements Service {
     final List<DirectCall> held = new CopyOnWriteArrayList<>();
     final List<Long> disconnected = new CopyOnWriteArrayList<>();

@@ -17,7 +17,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Also holds the rules for timers and parked commands, which it shares with replicas. */
+/**
+ * Tests {@link SoloCluster}, and through it the rules for timers and parked commands, whose code it shares with real
+ * replicas.
+ */
 class SoloClusterTest {
     private static final Duration HOUR = Duration.ofHours(1);
 

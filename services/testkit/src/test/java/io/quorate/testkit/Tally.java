@@ -13,7 +13,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
 
-/** Counts its commands. A command's first byte may ask for something more. */
+/** A service that counts its commands. A command's first byte can select some further behaviour. */
 final class Tally implements Service {
     static final byte[] ADD = {};
     static final byte ECHO = 'e';

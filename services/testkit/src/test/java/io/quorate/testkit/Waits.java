@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** Waits on conditions that nothing signals. */
+/** Polls for conditions that have no signal to wait on. */
 final class Waits {
     /** A timeout that only a fault reaches, however busy the machine is. */
     static final Duration PATIENT = Duration.ofSeconds(60);

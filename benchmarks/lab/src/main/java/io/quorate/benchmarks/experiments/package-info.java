@@ -1,6 +1,7 @@
 /**
- * Experiments on real replica processes, which {@code scripts/experiment} runs. Their libraries for options, JSON and
- * plots are provided by that script, so only packages that it also runs may depend on this one.
+ * The experiments that {@code scripts/experiment} runs on real replica processes, such as checkpoints, recovery and
+ * membership changes under load. Start with {@code ExperimentCommand}, which maps each name to its class. It depends on
+ * {@code harness}, {@code faulty} and {@code instrumented}.
  */
 @NullMarked
 package io.quorate.benchmarks.experiments;

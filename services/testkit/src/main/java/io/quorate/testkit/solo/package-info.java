@@ -1,4 +1,7 @@
-/** The workings of {@link io.quorate.testkit.SoloCluster}. It depends on core's execution, and on no simulator. */
+/**
+ * The single replica and the client behind {@code SoloCluster}. Start with {@code SoloReplica}. It depends on core's
+ * execution code, and not on the simulator.
+ */
 @NullMarked
 package io.quorate.testkit.solo;
 

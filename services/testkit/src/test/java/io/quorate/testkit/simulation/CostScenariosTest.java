@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Work takes simulated time, or no attack could slow anybody. */
+/** Checks that work takes simulated time. If it did not, no simulated attack could slow anybody down. */
 class CostScenariosTest extends Scenarios {
     private long millisOf(SimulatedClient client, Job job) {
         long startMillis = cluster.nowMillis();

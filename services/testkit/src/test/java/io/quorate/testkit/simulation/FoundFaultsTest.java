@@ -8,7 +8,7 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.testkit.simulation.world.Rule;
 import org.junit.jupiter.api.Test;
 
-/** Runs that once failed in the simulator, each cut down to its cause. */
+/** Regression tests for bugs that random seeds have found, each reduced to a short scenario. */
 class FoundFaultsTest extends Scenarios {
     @Test
     void aClientThatMissesTheFirstNoticesAsksForThem() {

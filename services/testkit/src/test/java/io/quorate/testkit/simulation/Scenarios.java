@@ -12,7 +12,10 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 
-/** Gives a scenario its cluster, and prints the trace if it fails. */
+/**
+ * The base of the scripted scenarios. It creates a scenario's simulated cluster, and prints the trace if the scenario
+ * fails.
+ */
 abstract class Scenarios {
     Simulation cluster;
 

@@ -1,6 +1,6 @@
 /**
- * What faulty replicas say. Each liar rewrites the messages of a production replica, with that replica's real keys and
- * no others. It depends on the simulated world, and on nothing else of the simulator.
+ * What a lying replica is and what it can use, and the lists of the lies that replicas and clients tell. Start with
+ * {@code Liar}. The liars themselves are in {@code strategies}. It depends on core and on {@code world}.
  */
 @NullMarked
 package io.quorate.testkit.simulation.lies;
