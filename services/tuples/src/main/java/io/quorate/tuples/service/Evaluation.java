@@ -54,11 +54,6 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         };
     }
 
-    /** Whether the row is one that the operation could find. */
-    static boolean isEligible(Row row, Op op, Caller caller) {
-        return !row.removed && row.lease == null && caller.isAmong(op.kind().onlyReads() ? row.readers : row.takers);
-    }
-
     private Found apply(Op op) {
         return switch (op.kind()) {
             case OUT -> inserted(op, null);
@@ -66,7 +61,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
             case TAKE -> take(find(op, 1, op.amount()));
             case ENOUGH -> attempt(op);
             case COUNT -> {
-                long count = space.count(op.pattern(), row -> isEligible(row, op, caller));
+                long count = space.count(op.pattern(), row -> row.isAvailableTo(op, caller));
                 yield new Found(count > 0, count, List.of());
             }
             case ABSENT -> new Found(isAbsent(op), 0, List.of());
@@ -81,7 +76,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
     }
 
     private List<Row> find(Op op, long least, long most) {
-        return space.find(op.pattern(), least, most, row -> isEligible(row, op, caller));
+        return space.find(op.pattern(), least, most, row -> row.isAvailableTo(op, caller));
     }
 
     private boolean isAbsent(Op op) {
@@ -143,7 +138,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         long[] bytes = {0};
         BooleanSupplier full = () -> bytes[0] >= Limits.PAGE_BYTES || rows.size() >= op.amount();
         space.search(op.pattern(), op.subject(), 1, row -> {
-            if (isEligible(row, op, caller)) {
+            if (row.isAvailableTo(op, caller)) {
                 rows.add(row);
                 bytes[0] += row.fields.length;
             }

@@ -2,6 +2,7 @@ package io.quorate.tuples.service;
 
 import io.quorate.tuples.Tuple;
 import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.Op;
 import io.quorate.tuples.wire.Who;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,11 @@ final class Row {
     /** What it counts for in the capacity and in its space's size. {@link Memory} has what it takes of the heap. */
     long weight() {
         return fields.length + 256L + 96L * Fields.count(fields) + 128L * (readers.count() + takers.count());
+    }
+
+    /** Whether this caller's operation may find the tuple, if its pattern matches. */
+    boolean isAvailableTo(Op op, Caller caller) {
+        return !removed && lease == null && caller.isAmong(op.kind().onlyReads() ? readers : takers);
     }
 
     Tuple toTuple() {

@@ -15,6 +15,6 @@ record Waiter(long ticket, long dueMillis, Space space, Caller caller, Request.A
 
     /** Whether it could be given a row, if that matches. */
     boolean mayHave(Row row) {
-        return Evaluation.isEligible(row, op(), caller);
+        return row.isAvailableTo(op(), caller);
     }
 }
