@@ -7,11 +7,11 @@
  *
  * <pre>{@code
  * record Deposit(String account, long cents) implements Encodable {
- *     public void encode(Sink out) {
+ *     public void encode(ByteWriter out) {
  *         out.putString(account).putLong(cents);
  *     }
  *
- *     static Deposit decode(Source in) throws MalformedException {
+ *     static Deposit decode(ByteReader in) throws MalformedException {
  *         return new Deposit(in.getString(64), in.getLong(1, 1_000_000));
  *     }
  * }
@@ -21,7 +21,7 @@
  *
  * // In the service:
  * try {
- *     Deposit deposit = Source.whole(command.payload(), Deposit::decode);
+ *     Deposit deposit = ByteReader.whole(command.payload(), Deposit::decode);
  * } catch (MalformedException e) {
  *     throw new ServiceException("This is not a deposit: " + e.getMessage());
  * }

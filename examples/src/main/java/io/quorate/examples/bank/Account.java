@@ -8,7 +8,10 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
 
-/** Its key comes from an identity column, and its version guards against lost updates. */
+/**
+ * One owner's balance. It shows an entity whose key comes from an identity column, and whose version column guards
+ * against lost updates.
+ */
 @Entity
 public class Account {
     @Id

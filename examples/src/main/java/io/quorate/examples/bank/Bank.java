@@ -98,7 +98,10 @@ public final class Bank implements AutoCloseable {
         }
     }
 
-    /** SQLState 08007 is no conflict: that commit may have happened, and repeating it could pay twice. */
+    /**
+     * Whether the transaction certainly did not commit, so that it is safe to run again. SQLState 08007 does not count:
+     * that commit may have happened, and repeating it could pay twice.
+     */
     private static boolean isConflict(@Nullable Throwable failure) {
         return failure instanceof OptimisticLockException
                 || (failure instanceof SQLException sql && "40001".equals(sql.getSQLState()))

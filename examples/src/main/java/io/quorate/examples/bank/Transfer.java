@@ -7,7 +7,7 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import java.math.BigDecimal;
 
-/** Its key comes from a sequence. */
+/** The record of one payment. It shows an entity whose key comes from a sequence. */
 @Entity
 public class Transfer {
     @Id

@@ -16,7 +16,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The replicas' side. A request is a verb, then its key, then any values. */
+/**
+ * The service that the replicas run for a {@link MapList}. A request is a list of strings: the name of a method, then a
+ * key if it takes one, then any values.
+ */
 public final class MapListService implements Service {
     /** Sorted, so that equal states give equal snapshots. */
     private final Map<String, List<String>> lists = new TreeMap<>();
@@ -50,7 +53,10 @@ public final class MapListService implements Service {
         };
     }
 
-    /** The key and its values, or nothing. */
+    /**
+     * Encodes the key followed by its values, or an empty list if the key is missing. The key tells a key with no
+     * values apart from a missing one.
+     */
     private static byte[] found(String key, @Nullable List<String> values) {
         return Words.encode(values == null ? List.of() : entry(key, values));
     }

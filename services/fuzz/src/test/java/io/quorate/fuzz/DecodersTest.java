@@ -24,7 +24,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The fuzz targets. Maven runs each on its seeds alone, and {@code scripts/fuzz} fuzzes one. */
 @Timeout(10) // Jazzer takes this as the limit for one input.
 class DecodersTest {
-    /** Made along with its seeds, so that a run loads, and counts the coverage of, only its own decoders. */
+    /**
+     * The target is built together with its seeds, so that a run loads only its own decoders and counts only their
+     * coverage.
+     */
     private static Target target;
 
     static Stream<byte[]> wire() throws Exception {

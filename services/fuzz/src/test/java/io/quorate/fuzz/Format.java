@@ -18,7 +18,10 @@ import java.util.function.UnaryOperator;
  * @param bytesPerByte what it may allocate beyond that for each byte of input
  */
 public record Format(String name, Check check, List<byte[]> samples, long fixedBytes, long bytesPerByte) {
-    /** It covers the checks' own copies, and the objects that a few bytes can stand for. */
+    /**
+     * The default allowance for each byte of input. It covers the objects that a few bytes can decode to, and the
+     * copies that the checks make.
+     */
     private static final int BYTES_PER_BYTE = 256;
 
     /** Decodes, and asserts what must hold of the result. Whatever it throws is a finding. */
@@ -41,8 +44,9 @@ public record Format(String name, Check check, List<byte[]> samples, long fixedB
     }
 
     /**
-     * The input with its checksums corrected, seven times in eight. Were this a choice that the fuzzer inherits, it could
-     * keep only the valid input that goes uncorrected, none of whose mutations passes.
+     * Corrects the input's checksums seven times in eight, so that most mutations get past them. The choice depends on
+     * a hash of the whole input. If it were a flag in the input, the fuzzer might keep only a sample with correction
+     * turned off, all of whose mutations fail the checksum.
      */
     public static byte[] mostlyFixed(byte[] input, UnaryOperator<byte[]> fix) {
         return Arrays.hashCode(input) % 8 == 0 ? input : fix.apply(input.clone());
@@ -60,7 +64,10 @@ public record Format(String name, Check check, List<byte[]> samples, long fixedB
         };
     }
 
-    /** The check for a state that has several spellings: whatever is accepted must keep its bytes once it is rewritten. */
+    /**
+     * Returns the check for a format in which one state has several encodings. An accepted input may change when it is
+     * first rewritten, but must not change when it is rewritten again.
+     */
     public static Check stable(Restorer restorer) {
         return input -> {
             byte[] once;

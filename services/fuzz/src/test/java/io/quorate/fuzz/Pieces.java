@@ -4,7 +4,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Several byte strings in one input, each behind a length of two bytes. Any input can be split. */
+/**
+ * Packs several byte strings into one fuzzer input, each after a length of two bytes. Splitting accepts any input, so
+ * no mutation is wasted.
+ */
 public final class Pieces {
     private Pieces() {}
 

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** For decoders that read only from real files. */
+/** Makes temporary files for decoders that can read only from a real file. */
 public final class Scratch {
     private Scratch() {}
 

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Formats that are fuzzed together. An input's first byte picks one, and the rest is what it reads. */
+/**
+ * Runs several formats under one fuzzer. An input's first byte picks the format, and the rest is given to its decoder.
+ * A decoder that allocates more than its format allows fails the test, just as one that throws does.
+ */
 final class Target {
 
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -26,7 +29,10 @@ final class Target {
         accepted = new long[formats.length];
     }
 
-    /** Samples that their own format refused would leave the fuzzer stuck at the first check. */
+    /**
+     * Returns every format's samples as inputs, and checks that each is accepted. From a refused sample the fuzzer
+     * would rarely get past the decoder's first check.
+     */
     Stream<byte[]> seeds() throws Exception {
         List<byte[]> seeds = new ArrayList<>();
         for (int i = 0; i < formats.size(); i++) {

@@ -10,7 +10,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Sends requests, each as a query or a command, and under the idempotency key if there is one. */
+/**
+ * Sends the store's requests through a client, and decodes the replies. A request that only reads goes as a query. Any
+ * other goes as an ordered command, wrapped in the idempotency key if there is one.
+ */
 record Calls(Client client, byte @Nullable [] idempotencyKey) {
     <T> T call(Request request, Source.Decoder<T> result) {
         return reply(send(request, 0), result);
@@ -26,7 +29,10 @@ record Calls(Client client, byte @Nullable [] idempotencyKey) {
                 .thenApply(bytes -> reply(bytes, result));
     }
 
-    /** For requests that are means to an end, or harmless to repeat. */
+    /**
+     * Returns a sender without the idempotency key. A key covers one write, so supporting requests such as a lease's
+     * renewal must not use it up.
+     */
     Calls plain() {
         return new Calls(client, null);
     }
@@ -45,7 +51,7 @@ record Calls(Client client, byte @Nullable [] idempotencyKey) {
         return new Request.RevisionAt(millis(Duration.between(Instant.EPOCH, time)));
     }
 
-    /** Saturates, so that the store's own limit names the mistake. */
+    /** Converts without overflowing, so that a huge duration fails the store's range check with a clear message. */
     static long millis(Duration duration) {
         return TimeUnit.MILLISECONDS.convert(duration);
     }

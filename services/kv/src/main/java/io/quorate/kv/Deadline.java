@@ -3,7 +3,10 @@ package io.quorate.kv;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** The end of a wait, which may be too far off to count in nanoseconds. */
+/**
+ * Tracks how much of a wait is left. It keeps the start and the length of the wait, because their sum would overflow
+ * for a very long one.
+ */
 final class Deadline {
     static final Duration NEVER = Duration.ofSeconds(Long.MAX_VALUE);
 

@@ -279,7 +279,7 @@ public final class KeyValueClient {
         return Lock.queue(this, name).stream().findFirst();
     }
 
-    /** The store as it is now, to be read at leisure. */
+    /** Opens a view of the store as it is now, which later writes do not change. */
     public Snapshot snapshot() {
         return new Snapshot(calls.plain(), Request.NOW);
     }
@@ -337,7 +337,10 @@ public final class KeyValueClient {
         return new MapView(plain(), prefix);
     }
 
-    /** Keeps a revision from passing out of retention halfway. The rewind may well succeed without that. */
+    /**
+     * Opens a snapshot so that the revision is not dropped from the history while a rewind is running. Returns null if
+     * that is refused, because the rewind may still succeed without it.
+     */
     private @Nullable Snapshot holdIfKept(long revision) {
         try {
             return snapshot(revision);

@@ -67,7 +67,7 @@ public final class KeyValueStore implements Service {
 
     @Override
     public void restore(InputStream in) throws IOException {
-        // The heap need not hold two states at once.
+        // Drop the old state first, so that the heap never has to hold both.
         store = new Store();
         store = Snapshots.read(in);
     }

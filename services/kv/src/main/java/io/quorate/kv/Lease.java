@@ -26,7 +26,10 @@ public final class Lease implements AutoCloseable {
         renewal = new Renewal(upkeep, System.nanoTime(), timeToLive, this::revoke);
     }
 
-    /** The lease exists before its grant is sent, so that it is revoked however its caller stops waiting for that. */
+    /**
+     * Asks for a lease and starts renewing it. The object is made before the request is sent, so that the lease is
+     * revoked even if the caller is interrupted or the client is closed while the reply is on its way.
+     */
     static Lease grant(Client client, Request.Grant request) {
         Upkeep upkeep = Upkeep.of(client);
         Duration timeToLive = Duration.ofMillis(request.lifeMillis());
@@ -37,7 +40,7 @@ public final class Lease implements AutoCloseable {
         try {
             lease.ask(upkeep.client(), request);
             Waiting.await(lease.granted);
-            // A client's first call also connects, which may have taken most of a short life.
+            // A client's first call also has to connect, which may have used up most of a short time to live.
             if (lease.renewal.isHalfOver()) {
                 Waiting.await(upkeep.ahead(lease::renew));
             }
@@ -82,12 +85,15 @@ public final class Lease implements AutoCloseable {
         renewal.close();
     }
 
-    /** The store's revision at the grant, or the one that the lease holds. */
+    /**
+     * Returns the revision that the lease keeps readable if it belongs to a snapshot, and otherwise the store's
+     * revision when it was granted.
+     */
     long revision() {
         return granted.join().revision();
     }
 
-    /** Has each renewal test a condition first, and the lease end if that is false. */
+    /** Makes each renewal test a condition first. The lease ends once the condition is false. */
     void keepOnlyWhile(Condition condition) {
         purpose = condition;
     }
@@ -121,7 +127,7 @@ public final class Lease implements AutoCloseable {
                 });
     }
 
-    /** A grant that has failed has left nothing whose id is known. */
+    /** Revokes the lease once its grant has completed. If the grant failed, there is no id to revoke. */
     private CompletableFuture<?> revoke(Client client) {
         return granted.handle((result, failure) -> failure == null)
                 .thenCompose(exists -> exists

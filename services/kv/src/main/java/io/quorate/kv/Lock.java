@@ -17,7 +17,7 @@ import java.util.Optional;
  * lock, and every other waits for the one before it, so they are served in order.
  */
 public final class Lock implements AutoCloseable {
-    /** How often a contender looks at its own lease while it waits. That costs no request. */
+    /** How often a waiting contender checks that its own lease is alive. The check is local and sends nothing. */
     private static final long GLANCE_NANOS = 200_000_000;
 
     /** Where a contender stands when its wait ends. */
@@ -65,7 +65,8 @@ public final class Lock implements AutoCloseable {
             throws InterruptedException {
         Deadline deadline = new Deadline(wait);
         try {
-            // A place that is lost says nothing about the lock, so a wait that has run out gets one more look.
+            // A contender whose lease ends loses its place in the queue, although the lock may be free. So it queues
+            // again, and does so once more even after the deadline.
             for (int lateAttempts = 0; lateAttempts < 2; lateAttempts += deadline.remainingNanos() > 0 ? 0 : 1) {
                 Lease lease = store.lease(timeToLive);
                 Place place = Place.LOST;
@@ -78,7 +79,7 @@ public final class Lock implements AutoCloseable {
                         return place == Place.FIRST ? Optional.of(lock) : Optional.empty();
                     }
                 } catch (InterruptedException e) {
-                    // The flag keeps the clean-up from waiting through an outage.
+                    // With the interrupt flag set, closing the lease does not block while the cluster is unreachable.
                     Thread.currentThread().interrupt();
                     throw e;
                 } catch (RefusedException e) {
@@ -104,7 +105,7 @@ public final class Lock implements AutoCloseable {
         }
     }
 
-    /** The contenders in their order. Keys of other locks, or of anything else, may share the prefix. */
+    /** Returns the contenders' keys, holder first. It skips unrelated keys that happen to have the same prefix. */
     static List<Entry> queue(KeyValueClient store, String name) {
         List<Entry> queue = new ArrayList<>();
         for (Entry entry : store.scan(Range.prefix(name + "/"))) {
@@ -123,7 +124,10 @@ public final class Lock implements AutoCloseable {
         return name + "/" + HexFormat.of().toHexDigits(lease);
     }
 
-    /** Whoever is ahead was there throughout each scan. */
+    /**
+     * Waits until this contender is first, has lost its place, or the deadline has passed. The scan is not atomic, but
+     * that is safe: a contender who is still ahead was there throughout the scan, so the scan sees it.
+     */
     private Place awaitTurn(KeyValueClient store, String name, Deadline deadline) throws InterruptedException {
         while (lease.isAlive()) {
             List<Entry> queue = queue(store, name);

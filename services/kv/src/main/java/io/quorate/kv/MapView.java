@@ -14,7 +14,10 @@ import java.util.Spliterators;
 import java.util.concurrent.ConcurrentMap;
 import org.jspecify.annotations.Nullable;
 
-/** The keys under a prefix, as text and without it. */
+/**
+ * Presents the keys under a prefix as a map of strings, without that prefix. It holds no data: every call goes to the
+ * cluster.
+ */
 final class MapView extends AbstractMap<String, String> implements ConcurrentMap<String, String> {
     private final KeyValueClient store;
     private final String prefix;
@@ -151,7 +154,10 @@ final class MapView extends AbstractMap<String, String> implements ConcurrentMap
         };
     }
 
-    /** A stream fails if it was promised a size that other writers then change. */
+    /**
+     * Returns a spliterator that reports no size. A stream that was told a size would fail if another client changed
+     * the number of keys meanwhile.
+     */
     private static <T> Spliterator<T> unsized(Iterator<T> items) {
         return Spliterators.spliteratorUnknownSize(
                 items, Spliterator.ORDERED | Spliterator.NONNULL | Spliterator.CONCURRENT);
@@ -165,7 +171,7 @@ final class MapView extends AbstractMap<String, String> implements ConcurrentMap
         return prefix + requireNonNull(key, "key");
     }
 
-    /** Gives the value from before, whether or not the write happens. */
+    /** Runs a write if the conditions hold, and returns the key's previous value either way. */
     private @Nullable String exchange(String key, Operation<?> write, Condition... conditions) {
         var get = Operation.get(stored(key));
         return store.run(Transaction.when(conditions).then(get, write).otherwise(get))
@@ -174,7 +180,11 @@ final class MapView extends AbstractMap<String, String> implements ConcurrentMap
                 .orElse(null);
     }
 
-    /** Bytes that are not UTF-8 never equal the text that they read as, and {@code compute} would try for ever. */
+    /**
+     * Runs a write if the key's value, read as text, equals {@code expected}. A stored value that is not valid UTF-8
+     * differs from the bytes of the text that it reads as, so comparing bytes alone would make {@code compute} retry
+     * for ever. In that case this retries with a condition on the key's revision.
+     */
     private boolean writeIfReadsAs(String key, String expected, Operation<?> write) {
         var get = Operation.get(stored(key));
         Condition unchanged = Condition.valueIs(stored(key), expected);

@@ -5,7 +5,11 @@ import io.quorate.kv.wire.Limits;
 import io.quorate.kv.wire.Request;
 import java.util.function.IntFunction;
 
-/** A cluster may allow smaller replies than a full page, and only a failure says so. */
+/**
+ * Chooses how many bytes to ask for in each page of a scan, history or watch. The cluster's {@code request.max-bytes}
+ * may be smaller than a full page, and the client learns that only when a request fails. So it starts with full pages
+ * and shrinks them after each failure.
+ */
 final class PageSize {
     private int bytes = Limits.PAGE_BYTES;
 
@@ -13,7 +17,7 @@ final class PageSize {
         return bytes;
     }
 
-    /** Makes the pages smaller, or throws the failure if it cannot have been their size. */
+    /** Quarters the page size. If it is already one byte, the size was not the cause, and the failure is thrown. */
     void shrinkAfter(ServiceException failure) {
         if (bytes == 1) {
             throw failure;
@@ -21,11 +25,15 @@ final class PageSize {
         bytes = Math.max(1, bytes / 4);
     }
 
-    /** For a reader that lives long, since a result can also fail for the moment, when many large ones are on their way. */
+    /**
+     * Doubles the page size, up to a full page. A watch calls this after each success, because a reply can also fail
+     * just because many large ones were in flight at that moment.
+     */
     void grow() {
         bytes = Math.min(Limits.PAGE_BYTES, 2 * bytes);
     }
 
+    /** Sends the request with ever smaller page sizes until it succeeds, and returns the undecoded reply. */
     byte[] fetch(Calls calls, IntFunction<Request> requestOfSize) {
         while (true) {
             try {

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** Entries that are fetched a page at a time, as the iteration reaches them. */
+/** Iterates over a scan or a key's history, and fetches each page only when the iteration reaches it. */
 abstract class Paged implements Iterator<Entry> {
     private Iterator<Entry> page = Collections.emptyIterator();
     private boolean over;
 
-    /** The next page, which may be empty, or null after the last. */
+    /** Fetches the next page, which may be empty. Returns null after the last page. */
     abstract @Nullable List<Entry> fetch();
 
     @Override

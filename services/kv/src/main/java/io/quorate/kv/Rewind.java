@@ -54,7 +54,10 @@ public final class Rewind {
         return first.revision();
     }
 
-    /** Sends each step, with its number. */
+    /**
+     * Sends the rewind one step at a time, and adds up the results. The function gets each request with its number, and
+     * returns the reply.
+     */
     Rewound run(BiFunction<Request, Integer, byte[]> call) {
         Rewound total = new Rewound();
         Span rest = first.span();

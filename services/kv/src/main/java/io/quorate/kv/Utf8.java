@@ -2,11 +2,14 @@ package io.quorate.kv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The bytes of text that is to be stored. */
+/** Encodes keys and values as UTF-8, and rejects text that UTF-8 cannot represent. */
 final class Utf8 {
     private Utf8() {}
 
-    /** The JDK would write a question mark for half of a surrogate pair, and so make one key of two. */
+    /**
+     * Throws {@link IllegalArgumentException} for half of a surrogate pair. The JDK would write a question mark
+     * instead, so that two different strings became the same key.
+     */
     static byte[] bytes(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {

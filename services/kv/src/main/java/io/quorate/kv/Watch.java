@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time may read it, and any may close it. It fetches at most two pages ahead of its reader.
  */
 public final class Watch implements AutoCloseable {
-    /** Longer than the replicas leave a watch parked. */
+    /** The client's timeout for one request. It is longer than the replicas leave a watch parked. */
     private static final Duration PATIENCE = Duration.ofMillis(2 * Limits.WATCH_MILLIS);
 
     private final Upkeep upkeep;
@@ -81,7 +81,8 @@ public final class Watch implements AutoCloseable {
             asked = ask();
         }
         if (closed) {
-            // Once more, since it may have been closed just before it asked again.
+            // Another thread may have closed the watch just before the new request was sent, so cancel that request
+            // too.
             close();
             throw new CancellationException("The watch is closed.");
         }
@@ -136,7 +137,10 @@ public final class Watch implements AutoCloseable {
         }
     }
 
-    /** As an ordinary call, an interrupt or a full client at this moment would end the watch. */
+    /**
+     * Requests the next page of changes in the background. An ordinary call would fail, and so end the watch, if the
+     * thread were interrupted or the client had too many calls in flight.
+     */
     private CompletableFuture<byte[]> ask() {
         return upkeep.again(
                 client -> client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE));

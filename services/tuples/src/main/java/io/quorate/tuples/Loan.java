@@ -62,7 +62,8 @@ public final class Loan implements AutoCloseable {
     }
 
     /**
-     * Has the client extend the lease, three times in each, until the loan ends. Later calls do nothing.
+     * Makes the client extend the lease in the background, three times in each lease period, until the loan ends. Later
+     * calls do nothing.
      *
      * @param alongside run in one step with each extension, while the loan holds
      */
@@ -116,8 +117,9 @@ public final class Loan implements AutoCloseable {
     }
 
     /**
-     * Says whether a loan that has just come still holds. It began at an unknown moment of the wait, so after a long one
-     * only an extension can tell. If that fails or is too late, the loan is given back.
+     * Checks that a loan which has just arrived still holds. The client does not know at which moment of the wait its
+     * lease began, so after a long wait it extends the lease to find out. If that fails or comes too late, the loan is
+     * given back.
      */
     CompletableFuture<Boolean> confirm() {
         if (!renewal.isHalfOver()) {
@@ -133,7 +135,7 @@ public final class Loan implements AutoCloseable {
                 });
     }
 
-    /** Gives back a loan that has come for a caller who no longer waits. It does not block. */
+    /** Gives back, without blocking, a loan that arrived after its caller stopped waiting. */
     void abandon() {
         var unused = renewal.abandon();
     }

@@ -5,7 +5,7 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.function.LongFunction;
 
-/** The tuples of a scan. */
+/** Iterates over the tuples of a scan, and fetches each page only when the iteration reaches it. */
 final class Pages implements Iterator<Tuple> {
     private final LongFunction<Outcome> pageAfter;
     private Iterator<Tuple> page = Collections.emptyIterator();

@@ -19,17 +19,24 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * A read, take or loan that may wait, as it is sent to the replicas. They end the wait of a client that they have not
- * heard for some seconds, and give it nothing. If that client was only cut off, it asks again for the rest of its time.
+ * The client's side of one read, take or loan that may wait for a match. It sends the request, and sends it again for
+ * the rest of the timeout in two cases.
+ *
+ * <p>The replicas end the wait of a client that they have not heard from for some seconds, so that no tuple is given to
+ * a dead client; one that was only cut off asks again. And a loan's lease may run out before the reply arrives, in
+ * which case the caller must not be given it.
  */
 final class Search<T> {
-    /** So that the replicas' timer ends a wait before even a short timeout of the client's does. */
+    /** Added to the client's timeout, so that the replicas' timer ends the wait first and its outcome is known. */
     private static final long GRACE_MILLIS = 2000;
 
+    /** After this many loans have expired on their way to the client, the lease is taken to be too short. */
     private static final int MOST_LATE_LOANS = 5;
 
     private final AtomicInteger lateLoans = new AtomicInteger();
+    /** Identifies the wait within its session, so that it can be cancelled. */
     private final long key = ThreadLocalRandom.current().nextLong();
+
     private final long startNanos = System.nanoTime();
     private final String space;
     private final Op op;
@@ -64,7 +71,7 @@ final class Search<T> {
                     return found;
                 }
             } catch (WaitEndedException e) {
-                // It asks again, as it does for a loan that has run out on its way.
+                // The replicas ended the wait and took nothing, so ask again.
             } catch (RefusedException e) {
                 requireNoInterrupt();
                 throw e;
@@ -97,7 +104,9 @@ final class Search<T> {
         return result.apply(outcome, askedNanos);
     }
 
-    /** False for a loan that has run out on its way. */
+    /**
+     * Completes with false if the result is a loan that expired on its way here, and with true for any other result.
+     */
     CompletableFuture<Boolean> confirm(T found) {
         return loanIn(found)
                 .map(Loan::confirm)
@@ -117,6 +126,7 @@ final class Search<T> {
                 : Optional.empty();
     }
 
+    /** Returns the result of a wait that found nothing. */
     T nothing() {
         return resultOf(new Outcome(Answer.NO.toBytes()));
     }

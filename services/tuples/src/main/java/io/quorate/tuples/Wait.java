@@ -6,15 +6,21 @@ import io.quorate.upkeep.Upkeep;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A read, take or loan that is parked on the replicas. Thread-safe. */
+/** A read, take or loan that has been submitted, and is waiting on the replicas for a match. Thread-safe. */
 public final class Wait<T> {
     private final Upkeep upkeep;
     private final Search<T> search;
 
-    /** It completes on the library's thread, so the application gets only copies. */
+    /**
+     * This completes on one of the library's threads, which the application must not block. So {@link #result()} hands
+     * out copies.
+     */
     private final CompletableFuture<T> result = new CompletableFuture<>();
 
-    /** How many of those copies may still get the result, or have got it. Negative once a loan has gone back. */
+    /**
+     * How many copies have received the result or still may. When the last has been cancelled, a loan is given back and
+     * this becomes negative.
+     */
     private final AtomicInteger takers = new AtomicInteger();
 
     /** Guarded by this object, so that no repetition of the search is sent after its cancellation. */
@@ -27,8 +33,11 @@ public final class Wait<T> {
     }
 
     /**
-     * The result, which is empty or false if the wait timed out or was cancelled. Cancelling this future, or completing
-     * it as {@code orTimeout} does, cancels the wait, and gives back a loan that no other future from here gets. A taken tuple that came first is in the next future from here.
+     * Returns a new future for the result, which is empty or false if the wait timed out or was cancelled.
+     *
+     * <p>Cancelling the future, or completing it as {@code orTimeout} does, cancels the wait. If a loan had already
+     * been granted, it is given back unless another future from this method receives it. If a tuple had already been
+     * taken, it is not lost: call this method again to get it.
      */
     public CompletableFuture<T> result() {
         if (takers.incrementAndGet() < 0) {
@@ -87,9 +96,14 @@ public final class Wait<T> {
         return wanted;
     }
 
-    /** However it ends, the wait is cancelled first, since the actions that are chained to it may block. */
+    /**
+     * A future that is given to the application. However it is completed, it cancels the wait first, because the
+     * actions chained to it may block.
+     */
     private final class Copy extends CompletableFuture<T> {
-        /** So that the answer to the cancellation does not complete it first. */
+        /**
+         * Set before the wait is cancelled, so that the reply to the cancellation does not complete this future first.
+         */
         volatile boolean ending;
 
         private void endWait() {

@@ -5,7 +5,7 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * A column of a result, or a parameter.
+ * Describes a column of a result, or a parameter of a statement.
  *
  * @param label the alias, or else the name
  * @param name the table column that it comes from, or else the label

@@ -7,9 +7,9 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 
-/** A SHA-256 hash, as four big-endian words. */
+/** The SHA-256 hash of a statement's outcome or of a page of rows, as four big-endian words. */
 public record Digest(long first, long second, long third, long fourth) {
-    /** To look the algorithm up takes longer than to hash a short result. */
+    /** Each thread keeps its own, because looking the algorithm up takes longer than hashing a short result. */
     private static final ThreadLocal<MessageDigest> HASH = ThreadLocal.withInitial(Digest::sha256);
 
     public static Digest of(byte[] bytes) {

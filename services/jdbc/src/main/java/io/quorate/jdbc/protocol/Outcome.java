@@ -7,8 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement gave. Every byte of it must be the same on every replica, in speculation and in replay: the
- * application sees all of it, so the digest covers all of it.
+ * What running a statement produced: rows, update counts or a failure.
+ *
+ * <p>The application can see all of it, so its digest covers all of it, and a master that lies about any part is caught
+ * at the commit. Every byte must therefore be the same on every replica, both in speculation and in replay, or honest
+ * transactions would fail.
  */
 public sealed interface Outcome {
     void write(Sink out);
@@ -30,8 +33,8 @@ public sealed interface Outcome {
     }
 
     /**
-     * A result, made by a {@link Pager}. It holds its first page and the digests of the others, so it fixes every row:
-     * the driver can take a later page from any replica, and none can change it.
+     * A query's result, built by a {@link Pager}. It holds the first page and the digests of the others. The driver can
+     * therefore fetch a later page from any one replica and detect a false one.
      */
     record Rows(List<Column> columns, Page first, List<Digest> later) implements Outcome {
         static final int CODE = 1;
@@ -80,9 +83,11 @@ public sealed interface Outcome {
     }
 
     /**
-     * The statement failed and changed nothing, and its transaction goes on. The driver picks the exception's class by
-     * the state: 0A unsupported, 22 a bad value, 23 a constraint, 42 syntax or an unknown name, 42501 a missing right,
-     * 54 a limit. Classes 08 and 40 are the driver's own.
+     * Says that the statement failed and changed nothing. Its transaction goes on.
+     *
+     * <p>The driver picks the exception's class from the SQLState: 0A means unsupported, 22 a bad value, 23 a violated
+     * constraint, 42 a syntax error or unknown name, 42501 a missing right, and 54 a limit. Only the driver itself
+     * produces the classes 08 and 40.
      */
     record Failure(String state, String message) implements Outcome {
         static final int CODE = 3;

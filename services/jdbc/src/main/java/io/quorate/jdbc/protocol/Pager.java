@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts rows into the pages of one {@link Outcome.Rows}, holding no more than two in memory. */
+/**
+ * Divides a query's rows into pages and builds the {@link Outcome.Rows}. It keeps only the first page and the one being
+ * filled, so a large result need not fit in the heap.
+ */
 public final class Pager {
     private final List<Column> columns;
     private final BiConsumer<Digest, Page> shelf;
@@ -14,13 +17,19 @@ public final class Pager {
     private Sink open = SqlEncoding.newWriter();
     private @Nullable Page first;
 
-    /** The shelf is given each page but the first, to keep for {@link Request.Fetch}. A replay may drop them. */
+    /**
+     * @param shelf receives each page but the first, to keep it for {@link Request.Fetch}. A replay that needs only
+     *     the digests may drop them.
+     */
     public Pager(List<Column> columns, BiConsumer<Digest, Page> shelf) {
         this.columns = List.copyOf(columns);
         this.shelf = shelf;
     }
 
-    /** Adds a row with a value for each column, unless the result already has {@link Limits#PAGES} pages. */
+    /**
+     * Adds a row, which must have a value for each column. Returns false, and adds nothing, if the result already has
+     * {@link Limits#PAGES} pages.
+     */
     public boolean add(@Nullable Object[] row) {
         if (row.length != columns.size()) {
             throw new IllegalArgumentException(

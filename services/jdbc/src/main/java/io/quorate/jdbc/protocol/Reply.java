@@ -6,7 +6,12 @@ import io.quorate.codec.Source;
 import java.util.List;
 import java.util.UUID;
 
-/** What the service answers to a {@link Request}. On the wire: the format version, a code, then the fields. */
+/**
+ * The service's reply to a {@link Request}. Its bytes are the format version, a code, and then the fields.
+ *
+ * <p>Where a reply has a {@code position}, that is the position of its command in the agreed order, or 0 if the request
+ * was not ordered.
+ */
 public sealed interface Reply {
     int VERSION = 1;
 
@@ -51,7 +56,7 @@ public sealed interface Reply {
         }
     }
 
-    /** A statement's parameters, and the columns of its result, of which there are none if it gives a count. */
+    /** Describes a statement's parameters and its result's columns. A statement that returns a count has no columns. */
     record Description(List<Column> parameters, List<Column> columns) implements Reply {
         static final int CODE = 66;
 
@@ -61,7 +66,7 @@ public sealed interface Reply {
         }
     }
 
-    /** A statement's outcome. Here and below, the position is the command's if it was ordered, and otherwise 0. */
+    /** Carries a statement's outcome. */
     record Answer(long position, Outcome outcome) implements Reply {
         static final int CODE = 67;
 
@@ -71,7 +76,10 @@ public sealed interface Reply {
         }
     }
 
-    /** The driver adds the grant to the record, as a {@link TransactionStep.Granted}, and sends the statement again. */
+    /**
+     * Carries a grant. The driver adds it to the transaction's record as a {@link TransactionStep.Granted}, and sends
+     * the statement again.
+     */
     record Reserved(long position, byte[] grant) implements Reply {
         static final int CODE = 68;
 
@@ -81,7 +89,7 @@ public sealed interface Reply {
         }
     }
 
-    /** Every step matched. */
+    /** Says that the replay of every step matched the transaction's record. */
     record Committed(long position) implements Reply {
         static final int CODE = 69;
 
@@ -92,8 +100,8 @@ public sealed interface Reply {
     }
 
     /**
-     * The transaction is over, and the application gets 40001: a digest differs, a grant is no longer good, or, on a
-     * master, it lost a deadlock or waited too long for a lock.
+     * Says that the transaction has been aborted, and the application gets SQLState 40001. Either a digest differed or
+     * a grant was no longer valid, or on the master the transaction lost a deadlock or waited too long for a lock.
      *
      * @param reason a sentence for the user
      */
@@ -106,7 +114,10 @@ public sealed interface Reply {
         }
     }
 
-    /** The statement needs a time, a seed or values of counters that the transaction's grants do not hold. */
+    /**
+     * Says that the statement needs a time, a random seed or sequence values that the transaction has not been granted.
+     * The driver passes the bytes on in a {@link Request.Reserve}.
+     */
     record Needs(byte[] wish) implements Reply {
         static final int CODE = 71;
 
@@ -127,11 +138,11 @@ public sealed interface Reply {
     }
 
     /**
-     * A snapshot has been ordered.
+     * Says at which position a snapshot was opened.
      *
-     * @param token follows from all that was ordered before. A replica may have run this command early, in a batch that was
-     *     never decided, and its snapshot then has another token.
-     * @param grant the command's time and seed
+     * @param token is derived from everything that was ordered before. A replica may have run this command early,
+     *     in a batch that was never decided. Its snapshot then has a different token, and is not mistaken for this one.
+     * @param grant the command's time and random seed
      */
     record Opened(long position, UUID token, byte[] grant) implements Reply {
         static final int CODE = 74;
@@ -147,14 +158,18 @@ public sealed interface Reply {
         /** The statement cannot be answered as a query. */
         NEEDS_ORDER,
         /**
-         * This replica does not have the page or the snapshot, or does not have the speculation at that step, as when it gave way to
-         * ordered execution. The driver starts a new speculation with the whole record, on the same master.
+         * This replica does not have the page or the snapshot, or does not have the speculation at that step, for
+         * example because it was dropped to let an ordered command run. The driver then starts a new speculation on the
+         * same master, with the whole record.
          */
         LOST,
-        /** This replica cannot be master now: it lags, or is full. The driver tries again shortly, then another. */
+        /**
+         * This replica cannot be a master now, because it lags or is full. The driver tries again shortly, and then
+         * tries another.
+         */
         BEHIND,
 
-        /** The query would hold up ordered execution, or needs an agreed time. */
+        /** The query must run on a snapshot, because it would hold up ordered execution or needs an agreed time. */
         NEEDS_SNAPSHOT;
 
         static final int CODE = 73;

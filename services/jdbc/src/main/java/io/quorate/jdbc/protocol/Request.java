@@ -8,19 +8,23 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the driver asks of the service. On the wire: the format version, a code, then the fields.
+ * A request from the driver to the SQL service. Its bytes are the format version, a code, and then the fields.
  *
- * <p>Each request travels in one way, which its description names: <em>ordered</em>, as a <em>query</em>, or
- * <em>direct</em> to one replica. The service refuses one that comes another way, or is malformed, with a {@code
- * ServiceException}. Whatever a user's SQL can cause, a missing right included, is an {@link Outcome.Failure}, and a
- * {@link Reply.Answer} with one may stand in for the reply to any ordered request or query.
+ * <p>The comment on each request starts with how it is sent: as an <em>ordered</em> command, as a <em>query</em>, or
+ * <em>direct</em> to one replica. The service throws a {@code ServiceException} for a request that is malformed or is
+ * sent in another way. Any error that a user's SQL can cause, including a missing right, is an {@link Outcome.Failure}
+ * instead. Any ordered request or query may be answered by a {@link Reply.Answer} that holds such a failure.
  *
- * <p>The ids of transactions and speculations are chosen by the driver, and mean something only with the caller's name.
+ * <p>The driver chooses the ids of transactions and speculations. The service uses them only together with the caller's
+ * name, so one identity cannot touch another's.
  */
 public sealed interface Request {
     int VERSION = 2;
 
-    /** That of release 1.0.0, whose requests are still in logs. They have no zone, and know no snapshots. */
+    /**
+     * The format of release 1.0.0, whose requests may still be in logs. It has no time zones, and no requests for
+     * snapshots.
+     */
     int FIRST_VERSION = 1;
 
     void write(Sink out);
@@ -76,8 +80,8 @@ public sealed interface Request {
     }
 
     /**
-     * A query, and also direct: there it asks whether a master whose answer is slow is still alive, so it must not wait
-     * for a lock. It needs no right. The reply is {@link Reply.Welcome}.
+     * Query or direct: asks for the caller's name and the dialect, and needs no right. The driver sends it directly to
+     * check that a slow master is still alive, so it must never wait for a lock. The reply is {@link Reply.Welcome}.
      */
     record Hello() implements Request {
         static final int CODE = 65;
@@ -101,7 +105,10 @@ public sealed interface Request {
         }
     }
 
-    /** A query about the schema. Arguments are strings or null. The reply is an answer with the topic's columns. */
+    /**
+     * Query: asks for metadata about the schema. Each argument is a string or null. The reply is a {@link Reply.Answer}
+     * with the topic's columns.
+     */
     record Lookup(Topic topic, List<@Nullable Object> arguments) implements Request {
         static final int CODE = 67;
 
@@ -149,14 +156,17 @@ public sealed interface Request {
     }
 
     /**
-     * Ordered: grants a transaction what its master asked for in {@link Reply.Needs}. The reply is {@link
-     * Reply.Reserved}. The driver looks into neither wish nor grant, and a faulty master or client may have made the
-     * wish up, so the service bounds what it gives. No word comes of a transaction that is rolled back, so what the
-     * service remembers of a grant must expire.
+     * Ordered: reserves for a transaction what its master asked for in {@link Reply.Needs}. The reply is
+     * {@link Reply.Reserved}.
      *
-     * @param text the statement that the wish is for, which bounds it
-     * @param sets its parameter sets
-     * @param earlierSets those of the transaction's earlier statements
+     * <p>The driver passes on the master's request and the grant without decoding them. A faulty master or client may
+     * have made the request up, so the service limits what it grants. The service is not told when a transaction is
+     * rolled back, so its record of a grant must expire.
+     *
+     * @param wish the master's reservation request
+     * @param text the statement that needs the reservation, from which the service works out a limit
+     * @param sets the number of that statement's parameter sets
+     * @param earlierSets the number of parameter sets in the transaction's earlier statements
      * @param grants what this statement has been granted already
      */
     record Reserve(UUID transaction, byte[] wish, String text, int sets, int earlierSets, List<byte[]> grants)
@@ -258,10 +268,11 @@ public sealed interface Request {
     }
 
     /**
-     * Direct: asks for a later page of a result that this replica made for this caller, in any answer or while it
-     * replayed steps for a {@link Speculate}. The reply is {@link Reply.Fetched}, or {@link Reply.Signal#LOST}. Pages
-     * are no part of the state: a replica keeps them, off the heap and within a bound, for as long as it likes. Two
-     * results may share a page, so fetching one does not remove it.
+     * Direct: asks for a later page of a result that this replica computed for this caller, either in an answer or
+     * while it replayed steps for a {@link Speculate}. The reply is {@link Reply.Fetched} or {@link Reply.Signal#LOST}.
+     *
+     * <p>Pages are not replicated state. Each replica caches a bounded amount of them outside the heap, and may drop
+     * them at any time. Two results may share a page, so fetching a page does not remove it.
      */
     record Fetch(Digest page) implements Request {
         static final int CODE = 74;
@@ -273,8 +284,8 @@ public sealed interface Request {
     }
 
     /**
-     * Ordered: has each replica keep the database as it is at this command, if it has room for that. It changes no state,
-     * and holds no statement, so replaying it costs next to nothing. The reply is {@link Reply.Opened}.
+     * Ordered: makes each replica that has room keep a view of the database as it is at this command. It changes no
+     * state and contains no statement, so replaying it from the log is cheap. The reply is {@link Reply.Opened}.
      */
     record OpenSnapshot(UUID snapshot) implements Request {
         static final int CODE = 75;

@@ -7,12 +7,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One statement, with everything that its outcome depends on. A connection has no settings on the service's side.
+ * One execution of a statement: its text, its parameters, and every setting that its outcome depends on. The service
+ * keeps no settings for a connection, so any replica can replay this alone.
  *
  * @param text as the application wrote it, with {@code ?} for parameters; JDBC escapes are still in it
  * @param parameterSets at least one, which is empty without parameters. More make a batch: they run in order, up to
  *     the first that fails, and the changes of those before it stay
- * @param expected a statement of the other kind fails before it runs: 07005 for {@code ROWS}, 07003 for {@code COUNT}
+ * @param expected a statement of the other kind fails before it runs: 07005 for {@code ROWS}, 07003 for
+ *     {@code COUNT}
  * @param keys the generated keys to return
  * @param maxRows if positive, the result is cut to so many rows
  * @param readOnly a statement that would change anything fails with 25006
@@ -27,7 +29,10 @@ public record Sql(
         boolean readOnly,
         Zone zone) {
 
-    /** What the caller can take as an outcome. */
+    /**
+     * The kind of outcome that the caller can handle: either for {@code execute}, rows for {@code executeQuery}, and a
+     * count for {@code executeUpdate}.
+     */
     public enum Expected {
         EITHER,
         ROWS,
@@ -66,7 +71,7 @@ public record Sql(
         return new Sql(text, List.of(List.of()), Expected.EITHER, Keys.NONE, 0, false, Zone.UTC);
     }
 
-    /** This statement, forbidden to change anything. */
+    /** Returns a copy that fails if it would change anything. */
     public Sql asReadOnly() {
         return new Sql(text, parameterSets, expected, keys, maxRows, true, zone);
     }

@@ -4,10 +4,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What a {@link Request.Lookup} lists. Each but the last is the method of {@link java.sql.DatabaseMetaData} that it
- * names, with that method's columns and order of rows. There is one schema and no catalog, so the driver deals with
- * those arguments, and catalog columns are null. Patterns escape with a backslash, and a null argument matches
- * everything. The order of the constants is their code on the wire.
+ * The kinds of metadata that a {@link Request.Lookup} can ask for. Each but the last corresponds to a method of
+ * {@link java.sql.DatabaseMetaData}, and has that method's columns and order of rows.
+ *
+ * <p>There is one schema and no catalog, so the driver handles those arguments itself, and catalog columns are null. In
+ * a pattern a backslash escapes a wildcard. A null argument matches everything. A topic is encoded as its ordinal, so
+ * new ones must be added at the end.
  */
 public enum Topic {
     /** {@code getTables(table pattern)}, with the types {@code TABLE} and {@code VIEW}; REMARKS is the comment. */

@@ -6,8 +6,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * One entry in the record of a transaction. The record only grows: what was read before a rollback to a savepoint has
- * still shaped the application's choices, so it is replayed and compared too. So is a statement that failed.
+ * One entry in the record of a transaction, which the driver keeps and the replicas replay at the commit.
+ *
+ * <p>Entries are never removed. A statement that failed, or was undone by a rollback to a savepoint, has still shown
+ * the application something that it may have acted on. So it is replayed and compared like any other.
  */
 public sealed interface TransactionStep {
     void write(Sink out, RequestDictionary.Writer dictionary);
@@ -29,7 +31,7 @@ public sealed interface TransactionStep {
         };
     }
 
-    /** Runs the statement, whose {@link Outcome#digest} must be this one. */
+    /** A statement that ran. Its replay must give an outcome with this {@linkplain Outcome#digest digest}. */
     record Ran(Sql sql, Digest digest) implements TransactionStep {
         static final int CODE = 1;
 
@@ -40,7 +42,10 @@ public sealed interface TransactionStep {
         }
     }
 
-    /** From here on the transaction may use what a {@link Request.Reserve} gave it. A commit checks that it did. */
+    /**
+     * A grant from a {@link Request.Reserve}, which the later statements may use. The commit checks that the service
+     * really made it.
+     */
     record Granted(byte[] grant) implements TransactionStep {
         static final int CODE = 2;
 
@@ -50,7 +55,10 @@ public sealed interface TransactionStep {
         }
     }
 
-    /** Sets a savepoint, under a number that is new in this transaction. Releasing one is the driver's affair. */
+    /**
+     * Sets a savepoint, under a number that is new in this transaction. Releasing a savepoint has no step, because only
+     * the driver needs to know of it.
+     */
     record Savepoint(int number) implements TransactionStep {
         static final int CODE = 3;
 

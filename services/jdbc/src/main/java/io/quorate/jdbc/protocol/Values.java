@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The encoding of a value: a tag, then its content. There is one NaN and no negative zero. */
+/**
+ * Encodes SQL values, each as a tag byte followed by its content. Every NaN is written alike, and a negative zero as
+ * zero, so that values which SQL calls equal do not give different digests.
+ */
 public final class Values {
     private static final int NULL = 0;
     private static final int BOOLEAN = 1;

@@ -22,14 +22,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * A connection's time zone, as its rules and not as its name. Each JDK has its own edition of the rules, so replicas that
- * looked a name up could disagree with one another, and with their own logs after an upgrade.
+ * A connection's time zone, which requests carry as its full rules instead of its name. Each JDK has its own edition of
+ * the time zone database. Replicas that looked a name up could therefore disagree with one another, or with their own
+ * logs after an upgrade.
  */
 public final class Zone {
     static final int MAX_BYTES = 8192;
 
     private static final int MAX_TRANSITIONS = 1000;
     private static final int MAX_YEARLY_RULES = 4;
+    /**
+     * The cache of decoded zones is emptied when it grows past this size, so that clients cannot fill the heap with it.
+     */
     private static final int KEPT = 64;
 
     /** About three million years. Later moments have the offset of this one, since JDKs differ near their last year. */
@@ -62,7 +66,10 @@ public final class Zone {
                 changes.offset(Math.max(-LAST_SECOND, Math.min(LAST_SECOND, epochSecond)), false));
     }
 
-    /** The offset for what the clocks show. A time that they skip or repeat has the offset from before the change. */
+    /**
+     * Returns the offset for a local time. A time that a change of offset skips or repeats gets the offset from before
+     * that change.
+     */
     public ZoneOffset offsetOf(LocalDateTime local) {
         long second = local.toEpochSecond(ZoneOffset.UTC);
         return Math.abs(second) > LAST_SECOND
@@ -80,7 +87,7 @@ public final class Zone {
         return bytes.length;
     }
 
-    /** The bytes that a request has for it. */
+    /** Returns the length of its encoded rules. */
     public int size() {
         return bytes.length;
     }
@@ -97,7 +104,11 @@ public final class Zone {
         return BY_BYTES.computeIfAbsent(ByteBuffer.wrap(bytes), unknown -> decode(bytes));
     }
 
-    /** The offsets, of which the first holds at first; each change, as a moment and an offset's place; the yearly rules. */
+    /**
+     * Writes three lists. The first has the distinct offsets, starting with the one that holds before any change. The
+     * second has each change, as five bytes of epoch seconds and the index of its new offset. The third has the yearly
+     * rules that apply after the last change.
+     */
     private static byte[] encode(ZoneRules rules) {
         List<ZoneOffset> offsets = Stream.concat(
                         Stream.of(rules.getOffset(Instant.ofEpochSecond(-LAST_SECOND))),

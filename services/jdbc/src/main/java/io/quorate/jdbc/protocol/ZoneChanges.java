@@ -6,8 +6,9 @@ import java.time.zone.ZoneOffsetTransitionRule;
 import java.util.List;
 
 /**
- * The offsets of a zone over time, in seconds. It takes about twice the bytes that a request has for it. The JDK's own rules take
- * twenty times as many and grow as they are used, so a request with many zones could fill a replica's heap.
+ * Looks up a time zone's offset, in seconds, at any moment. It replaces the JDK's {@code ZoneRules} in order to save
+ * memory: it takes about twice the size of the encoded rules, whereas the JDK's class takes twenty times that size and
+ * grows with use. With that class, requests with many zones could fill a replica's heap.
  */
 final class ZoneChanges {
     private static final int DAY_SECONDS = 24 * 60 * 60;
@@ -27,7 +28,11 @@ final class ZoneChanges {
         this.yearly = yearly;
     }
 
-    /** @param local whether the second is what the clocks show, and not that of UTC */
+    /**
+     * Returns the offset at a moment.
+     *
+     * @param local whether {@code second} counts local time instead of UTC
+     */
     int offset(long second, boolean local) {
         int passed = 0;
         for (int ahead = moments.length; passed < ahead; ) {
@@ -56,7 +61,10 @@ final class ZoneChanges {
         return offset;
     }
 
-    /** On the clocks, an offset holds only after the times that its change skips or repeats. */
+    /**
+     * Returns when a new offset starts to apply. In local time that is only after the times which the change skips or
+     * repeats.
+     */
     private static long start(long moment, int before, int after, boolean local) {
         return local ? moment + Math.max(before, after) : moment;
     }

@@ -5,17 +5,22 @@ import io.quorate.kv.wire.Rows;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One write to one key: the row that it replaced, and its own, which may record a deletion. A value that it wrote counts
- * as current, or in the next change.
+ * One write to one key, as the history keeps it. The size of the row that it wrote is not counted here: that row counts
+ * as a current row, or as the {@code before} of the key's next change.
  *
- * @param bytes what it counts for in the history's quota
- * @param elapsedMillis when it was made, by {@link Table#elapsedMillis(io.quorate.Step)}
+ * @param before the row that it replaced, or null if the key was missing
+ * @param after the row that it wrote, which may record a deletion
+ * @param bytes how much it counts against the history's quota
+ * @param elapsedMillis when it was made, on the clock of {@link Table#elapsedMillis(io.quorate.Step)}
  */
 record Change(byte @Nullable [] before, byte[] after, int bytes, long elapsedMillis) {
-    /** What a change counts for in the quota beside its key and the row that it replaced. */
+    /** What a change counts against the quota in addition to its key and the row that it replaced. */
     static final int OVERHEAD_BYTES = 200;
 
-    /** This object, its places in the history's lists, and the index entry and trail of a key with several writers. */
+    /**
+     * The heap for this object, its slots in the history's queues, and its key's index entry when that has several
+     * writers.
+     */
     private static final int HEAP_BYTES = 352;
 
     Change(byte @Nullable [] before, byte[] after, long elapsedMillis) {
@@ -26,12 +31,12 @@ record Change(byte @Nullable [] before, byte[] after, int bytes, long elapsedMil
                 elapsedMillis);
     }
 
-    /** The most heap that the change which deletes a key takes, beside the row that it deletes. */
+    /** Returns the most heap that recording a key's deletion takes, not counting the deleted row. */
     static long deletionHeapBytes(int keyLength) {
         return HEAP_BYTES + HeapCost.ofArray(keyLength) + HeapCost.ofArray(Rows.longestDeletion(keyLength));
     }
 
-    /** What keeping it adds to the heap. */
+    /** Returns how much heap it takes to keep this change. */
     long heapBytes() {
         return HEAP_BYTES
                 + HeapCost.ofArray(Rows.keyLength(after))
@@ -43,7 +48,7 @@ record Change(byte @Nullable [] before, byte[] after, int bytes, long elapsedMil
         return Rows.revision(after);
     }
 
-    /** The date that the replicas' clocks gave it. A later change has an earlier one if they were set back. */
+    /** Returns its date by the replicas' clocks. Dates need not ascend, because those clocks can be set back. */
     long dateMillis() {
         return Rows.timeMillis(after);
     }

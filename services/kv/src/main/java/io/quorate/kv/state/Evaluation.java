@@ -17,14 +17,17 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one operation or transaction, within its share of work. If it throws, the caller rolls the table back. */
+/**
+ * Runs one operation or transaction against the table, and builds its reply. It limits how many stored bytes one
+ * request may read, so that no request can stall the replica. If it throws, the caller must roll the table back.
+ */
 final class Evaluation {
     private static final int COUNTER_CHARS = Long.toString(Long.MIN_VALUE).length();
 
-    /** Counting is charged a byte for so many keys. */
+    /** Counting this many keys is charged like reading one byte. */
     private static final int KEYS_COUNTED_FOR_A_BYTE = 16;
 
-    /** More than a reply needs around one entry's key and value. */
+    /** An upper bound on what a reply adds to one entry's key and value. */
     private static final int ENTRY_HEADER_BYTES = 128;
 
     private final Table table;
@@ -84,7 +87,7 @@ final class Evaluation {
         }
     }
 
-    /** Also writes the flag for whether the key is there. */
+    /** Returns the key's row, and writes to the reply whether there is one. */
     private byte @Nullable [] read(byte[] key) {
         byte[] row = table.get(key);
         spend(row == null ? 0 : row.length);
@@ -92,7 +95,10 @@ final class Evaluation {
         return row;
     }
 
-    /** Updates can grow a record beyond any single request, but not beyond what a reply can hold. */
+    /**
+     * Merges fields into a record. Repeated updates can grow a record beyond the size of any request, so this refuses
+     * to grow one that could then not be read back.
+     */
     private void update(Op.Update update) {
         byte[] row = read(update.key());
         if (row == null) {
@@ -154,7 +160,7 @@ final class Evaluation {
         return rows;
     }
 
-    /** One step of a range delete of any size. */
+    /** Runs one bounded step of a range delete. The reply tells the client where to go on. */
     static byte[] clear(Table table, Span span) {
         int count = 0;
         byte[] last = null;
@@ -180,7 +186,7 @@ final class Evaluation {
         out.putLong(count);
     }
 
-    /** The first charge is never refused, or an entry could be too large to read. */
+    /** Charges bytes to this request. The first charge always succeeds, so that even the largest entry can be read. */
     private void spend(long bytes) {
         if (spentBytes > 0 && bytes > 0 && spentBytes + bytes > Limits.TRANSACTION_BYTES) {
             throw new RefusedException("A transaction may read at most " + Limits.TRANSACTION_BYTES + " stored bytes.");

@@ -3,7 +3,10 @@ package io.quorate.kv.state;
 import io.quorate.kv.wire.KvEncoding;
 import io.quorate.kv.wire.Request;
 
-/** A request needs history that has been dropped. It has changed nothing, and its reply is {@link Request#GONE}. */
+/**
+ * Ends a request that needs history which has been dropped. The request has changed nothing, and its reply starts with
+ * {@link Request#GONE}. This is an expected outcome, so the exception has no stack trace.
+ */
 final class Gone extends RuntimeException {
     private final long oldestRevision;
 

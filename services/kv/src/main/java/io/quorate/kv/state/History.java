@@ -10,24 +10,31 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Every change since the oldest revision that can still be read, in order.
+ * Keeps every change since the oldest readable revision, in order. Watches, reads of past revisions and rewinds are all
+ * served from it.
  *
- * <p>The index by key is derived, and brought up to date when a read needs it. So where nobody reads the past, a write
- * pays only for a place in the log.
+ * <p>The index by key is derived from the list of changes, and is updated only when a read needs it or it has fallen
+ * far behind. So while nobody reads the past, a write costs little more than an append.
  */
 final class History {
-    /** Bounds the indexing that one read may have to do. */
+    /**
+     * The index is never more than this many changes behind, which bounds the work that one read has to catch up on.
+     */
     private static final int MOST_UNINDEXED = Limits.ENTRIES;
 
     private final Ring<Change> log = new Ring<>();
     private final NavigableMap<byte[], Trail> index = new TreeMap<>(Arrays::compareUnsigned);
 
-    /** The changes that are dated before all later ones. Their dates ascend, so they can be searched. */
+    /**
+     * The changes whose date is before that of every later change. Their dates ascend even if the clocks were set back,
+     * so {@link #revisionAt} can use a binary search.
+     */
     private final Ring<Change> byDate = new Ring<>();
 
     /**
-     * The revisions that restores have skipped: from the one that the store went on from, to the last of the backup. Both
-     * ends show the same keys. Those between may have meant something in the old cluster, and must not pass for ours.
+     * The gaps in the revision numbers that restores from a backup have left. Each maps the revision that the restored
+     * store went on from to the backup's last revision; both show the same keys. The old cluster may have used the
+     * numbers in between for writes that are now lost, so reading them must fail.
      */
     private final NavigableMap<Long, Long> skips = new TreeMap<>();
 
@@ -37,7 +44,10 @@ final class History {
     private long bytes;
     private long heapBytes;
 
-    /** How many changes {@link #heapBytesAfter} last left out, and their heap. This only saves it work. */
+    /**
+     * A cache for {@link #heapBytesAfter}: how many of the oldest changes it left out last time, and their heap. No
+     * result depends on it.
+     */
     private int passed;
 
     private long passedHeapBytes;
@@ -47,12 +57,12 @@ final class History {
         this.oldestMillis = oldestMillis;
     }
 
-    /** The oldest revision that can be read. Its own changes are gone. */
+    /** Returns the oldest revision that can be read. The changes that produced it are no longer kept. */
     long oldestRevision() {
         return oldestRevision;
     }
 
-    /** The date of that revision. */
+    /** Returns the date of the oldest readable revision. */
     long oldestMillis() {
         return oldestMillis;
     }
@@ -65,7 +75,7 @@ final class History {
         return heapBytes;
     }
 
-    /** The heap of the changes that were made after a moment, as {@link Change#elapsedMillis} counts time. */
+    /** Returns the heap taken by the changes made after a moment on the clock of {@link Change#elapsedMillis}. */
     long heapBytesAfter(long elapsedMillis) {
         while (passed < log.size() && log.get(passed).elapsedMillis() <= elapsedMillis) {
             passedHeapBytes += log.get(passed++).heapBytes();
@@ -76,7 +86,10 @@ final class History {
         return heapBytes - passedHeapBytes;
     }
 
-    /** Whether the dates ascend and also say how old each change is, as they do until a clock jumps or all replicas stop. */
+    /**
+     * Whether every change's date equals its elapsed time, so that a snapshot need not store both. That holds until the
+     * clocks jump or all replicas are stopped for a while.
+     */
     boolean datesGiveAges() {
         for (int place = 0; place < log.size(); place++) {
             if (log.get(place).dateMillis() != log.get(place).elapsedMillis()) {
@@ -94,7 +107,7 @@ final class History {
         return log.get(place);
     }
 
-    /** The place of the first change of this revision or a later one. */
+    /** Returns the index of the first change of this revision or a later one, or the size if there is none. */
     int placeOf(long revision) {
         return log.firstWhere(change -> change.revision() >= revision);
     }
@@ -114,7 +127,7 @@ final class History {
         return earlier.dateMillis() >= change.dateMillis();
     }
 
-    /** Drops the changes of one revision, and gives their number. */
+    /** Drops all changes of the oldest kept revision, and returns their number. */
     int dropOldest() {
         oldestRevision = log.get(0).revision();
         oldestMillis = log.get(0).dateMillis();
@@ -139,6 +152,7 @@ final class History {
         return count;
     }
 
+    /** Throws {@link Gone} if the revision has been dropped, or lies in a gap that a restore left. */
     void requireKept(long revision) {
         if (revision < oldestRevision) {
             throw new Gone(oldestRevision);
@@ -166,7 +180,7 @@ final class History {
         return later == 0 ? oldestRevision : byDate.get(later - 1).revision();
     }
 
-    /** The trails of the keys in a span that have changes. */
+    /** Returns the history of each key in a range that has kept changes. */
     NavigableMap<byte[], Trail> trails(Span span) {
         indexThrough(log.size());
         return span.isEndless()

@@ -14,23 +14,33 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The living leases. Each has a timer of its own id, which the library keeps. */
+/**
+ * Keeps the live leases, and the keys attached to each. A lease expires through a replicated timer whose number is the
+ * lease's id. Ids only grow, so a client that holds an old id can never renew somebody else's lease.
+ */
 final class Leases {
     private static final int MOST = 200_000;
     private static final int MOST_OF_ONE = 50_000;
+    /** The held revision of an ordinary lease, which keeps no history. */
     static final long NO_HOLD = Long.MAX_VALUE;
 
-    /** A lease without its keys: its objects, its owner's name, its places in the maps here, and its timer. */
+    /** The heap for a lease without its keys: its objects, its owner's name, its map entries and its timer. */
     static final long HEAP_BYTES = 512;
 
-    /** @param heldRevision the revision that it keeps readable */
+    /**
+     * A live lease.
+     *
+     * @param heldRevision the revision that it keeps readable for a snapshot, or {@link #NO_HOLD}
+     */
     record Lease(long id, String owner, long lifeMillis, long heldRevision, NavigableSet<byte[]> keys) {}
 
     private final NavigableMap<Long, Lease> leases = new TreeMap<>();
     private final NavigableSet<Lease> holds =
             new TreeSet<>(Comparator.comparingLong(Lease::heldRevision).thenComparingLong(Lease::id));
     private final Shares shares = new Shares("leases", MOST, MOST_OF_ONE);
-    /** Apart from the others, so that no number of those keeps an export or a rewind from running. */
+    /**
+     * Snapshots' leases have a limit of their own, so that ordinary leases can never crowd out an export or a rewind.
+     */
     private final Shares holdShares = new Shares("open snapshots", MOST / 10, MOST_OF_ONE / 50);
 
     private final Memory memory;
@@ -40,7 +50,7 @@ final class Leases {
         this.memory = memory;
     }
 
-    /** What a key takes in its lease's set. */
+    /** Returns the heap that a key takes in its lease's set of keys. */
     static long keyHeapBytes(int keyLength) {
         return 48 + HeapCost.ofArray(keyLength);
     }
@@ -53,7 +63,7 @@ final class Leases {
         return leases.values();
     }
 
-    /** Leaves the ids through this one unused. */
+    /** Makes sure that no id up to and including this one is given out later. */
     void skipThrough(long id) {
         Limits.requireWithin("A lease's id", id, lastId, Long.MAX_VALUE / 2);
         lastId = id;
@@ -63,7 +73,7 @@ final class Leases {
         sharesOf(heldRevision).requireRoom(owner);
     }
 
-    /** Its id is the one after {@link #lastId}. */
+    /** Adds a lease, whose id is the one after {@link #lastId}. */
     void grant(String owner, long lifeMillis, long heldRevision) {
         requireRoom(owner, heldRevision);
         sharesOf(heldRevision).add(owner, 1);
@@ -80,7 +90,7 @@ final class Leases {
         return leases.get(id);
     }
 
-    /** The lease if it lives, for its owner alone. */
+    /** Returns the lease, or null if it has ended. Throws {@link DeniedException} if it belongs to another identity. */
     @Nullable
     Lease owned(long id, String caller) {
         Lease lease = leases.get(id);
@@ -97,7 +107,7 @@ final class Leases {
         memory.hold(lease.owner(), -HEAP_BYTES);
     }
 
-    /** Whether a lease lives, and has the key or can take it. */
+    /** Whether the lease is alive, and either has this key already or has room for one more. */
     boolean hasRoom(long id, byte[] key) {
         Lease lease = leases.get(id);
         return lease != null
@@ -108,7 +118,10 @@ final class Leases {
         return heldRevision == NO_HOLD ? shares : holdShares;
     }
 
-    /** Whether a lease holds a revision from the oldest to just before another. One whose own is gone needs none. */
+    /**
+     * Whether a snapshot holds a revision from {@code oldestRevision} up to, but excluding, {@code beforeRevision}. A
+     * snapshot of an older revision is already unreadable, so it keeps nothing.
+     */
     boolean holdsAny(long oldestRevision, long beforeRevision) {
         if (holds.isEmpty()) {
             return false;
@@ -117,7 +130,10 @@ final class Leases {
         return next != null && next.heldRevision() < beforeRevision;
     }
 
-    /** Notes that a row has become current, or has stopped being so. Rows of the past may name leases that are over. */
+    /**
+     * Attaches a key to its row's lease when the row becomes current, and detaches it when the row stops being current.
+     * An old row that a restore replays may name a lease that has ended, which is ignored.
+     */
     void track(byte[] row, boolean current) {
         Lease lease = leases.get(Rows.lease(row));
         if (lease != null && current) {

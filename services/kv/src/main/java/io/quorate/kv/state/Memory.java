@@ -5,29 +5,32 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Divides the memory budget. All sizes are estimates of the heap that follow from the state alone, so every replica
- * refuses the same request, also after a restore.
+ * Keeps the store within the replicas' memory budget, so that a full store refuses writes instead of running out of
+ * heap. All sizes are estimates computed from the replicated state alone. So every replica refuses the same request,
+ * even after a restore.
  *
- * <p>Seven eighths of the budget are for whoever comes first. The rest is reserved, so that an identity which fills the
- * store does not stop the others from working with what it holds: a sixteenth is for the leases, open snapshots,
- * watches and idempotency keys of identities that have few, and a sixteenth for the recent changes that watches read.
+ * <p>Anyone may use seven eighths of the budget. The rest is reserved, so that an identity which fills the store cannot
+ * stop the others from working with the data in it. One sixteenth is for the leases, open snapshots, watches and
+ * idempotency keys of identities that have few. The other sixteenth is for the recent changes that watches read.
+ *
+ * <p>Throughout, {@code dataBytes} is what the table cannot drop: its rows, and the history that retention keeps.
  */
 final class Memory {
     private final Map<String, Long> heldByIdentity = new HashMap<>();
     private long budget = Long.MAX_VALUE;
 
-    /** Of leases, open snapshots, watches and idempotency keys. */
+    /** The heap taken by leases, open snapshots, watches and idempotency keys. */
     private long heldBytes;
 
     private long rightsBytes;
 
-    /** The budget is not part of the store's state, so each step must give it before anything is checked. */
+    /** The budget is not part of the store's snapshot, so each step must set it before anything is checked. */
     void setBudget(long bytes) {
         budget = bytes;
     }
 
     /**
-     * All that cannot be dropped to make room.
+     * Returns the heap taken by everything that cannot be dropped to make room.
      *
      * @param dataBytes here and below, what the table cannot drop: its rows and the history that retention keeps
      */
@@ -65,13 +68,16 @@ final class Memory {
         }
     }
 
-    /** The bytes are negative for something that has ended. */
+    /** Charges an identity for a lease, snapshot, watch or idempotency key. A negative size releases the charge. */
     void hold(String identity, long bytes) {
         heldBytes += bytes;
         heldByIdentity.merge(identity, bytes, (had, more) -> had + more == 0 ? null : had + more);
     }
 
-    /** Rights have a limit of their own, so that the administrator can restrict an identity that has filled the store. */
+    /**
+     * Charges for grants. They have a limit of their own, so that the administrator can still restrict an identity that
+     * has filled the store.
+     */
     void growRights(long bytes) {
         if (bytes > 0 && rightsBytes + bytes > reserveBytes()) {
             throw new RefusedException("The rights may take " + reserveBytes()
@@ -81,7 +87,10 @@ final class Memory {
         rightsBytes += bytes;
     }
 
-    /** Whether so much history that retention does not keep is more than there is room for. */
+    /**
+     * Whether the history that retention does not require has outgrown both its reserve and the free part of the
+     * budget, so that some of it must be dropped.
+     */
     boolean isExcess(long unretainedBytes, long dataBytes) {
         return unretainedBytes > reserveBytes() && used(dataBytes) + unretainedBytes > budget;
     }

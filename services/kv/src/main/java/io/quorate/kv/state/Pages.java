@@ -11,7 +11,10 @@ import io.quorate.kv.wire.Span;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The reads that take several requests, each of bounded work and with a bounded reply. */
+/**
+ * Answers one request of a scan or of a key's history. Each request does bounded work and has a bounded reply, and the
+ * client asks again for the rest.
+ */
 final class Pages {
     private Pages() {}
 
@@ -51,7 +54,7 @@ final class Pages {
             }
         } else {
             int count = trail.countThrough(request.revision());
-            // What was to be skipped may have been dropped since.
+            // Rows that the client has already seen may have been dropped from the history since.
             int ofThatRevision = count - trail.countThrough(request.revision() - 1);
             for (count -= Math.min(request.skipped(), ofThatRevision); count >= 0; count--) {
                 byte[] row = trail.version(count);
@@ -71,19 +74,23 @@ final class Pages {
         return request.skipped() > 0 && Rows.revision(row) == request.revision();
     }
 
-    /** Rows that must stay within a size. */
+    /** Collects the rows of one page, up to a size in bytes. */
     static final class Filling {
         final List<byte[]> rows = new ArrayList<>();
         private final int maxBytes;
         private final boolean takesAnyFirst;
         private long bytes;
 
-        /** Unless the first row is taken whatever its size, a large one stops a reader for good. */
+        /**
+         * @param takesAnyFirst whether the first row is accepted whatever its size. Otherwise a reader could never
+         *     get past a row that is larger than a page.
+         */
         Filling(int maxBytes, boolean takesAnyFirst) {
             this.maxBytes = maxBytes;
             this.takesAnyFirst = takesAnyFirst;
         }
 
+        /** Adds the row if it fits, and returns whether it did. */
         boolean add(byte[] row) {
             long grown = bytes + Integer.BYTES + row.length;
             if (grown > maxBytes && !(takesAnyFirst && rows.isEmpty())) {

@@ -7,8 +7,11 @@ import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of an earlier revision: the current ones, except where a key has a trail. For a key that has one but did not
- * exist then, it gives a row that records a deletion, so that each step does bounded work.
+ * Iterates over the rows as they were at an earlier revision. It merges the current rows with the histories of the keys
+ * that have changed.
+ *
+ * <p>For a key that has a history but did not exist at that revision, it returns a deletion row instead of skipping
+ * ahead. Each call therefore does bounded work, however many keys were created since.
  */
 final class PastWalk implements Walk {
     private final Walk current;

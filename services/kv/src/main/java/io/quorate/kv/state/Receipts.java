@@ -15,16 +15,26 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** The results of writes that had idempotency keys, oldest first. None is dropped before its time. */
+/**
+ * Remembers the results of writes that had an idempotency key, so that a repeated write gets its first result and does
+ * not run again.
+ *
+ * <p>A result is never dropped before the idempotency period has passed, since a repetition would then run twice. When
+ * there is no room, new keys are refused instead. Keys belong to an identity, so nobody can read or block another's
+ * result.
+ */
 final class Receipts {
     static final int DIGEST_BYTES = 32;
     private static final int OVERHEAD_BYTES = 256;
     private static final int MOST_EXPIRED_AT_ONCE = 4096;
 
-    /** A receipt's objects, digest and identity, and its place in the map. */
+    /** The heap for a stored result's objects, digest, identity and map entry. */
     private static final int HEAP_BYTES = 384;
 
-    /** Comparable, so that keys chosen to collide cost a hash map no more than a tree. */
+    /**
+     * Identifies a stored result. It is comparable so that the hash map stays fast even if a client picks keys that
+     * collide.
+     */
     record Key(String identity, ByteBuffer key, int part) implements Comparable<Key> {
         private static final Comparator<Key> ORDER =
                 Comparator.comparing(Key::identity).thenComparing(Key::key).thenComparingInt(Key::part);
@@ -35,7 +45,12 @@ final class Receipts {
         }
     }
 
-    /** @param timeMillis when it was made, by {@link Table#elapsedMillis(io.quorate.Step)} */
+    /**
+     * The result of one write.
+     *
+     * @param timeMillis when it was made, on the clock of {@link Table#elapsedMillis(io.quorate.Step)}
+     * @param digest the hash of the request, which detects a key that is reused for a different request
+     */
     record Receipt(String identity, byte[] key, int part, long timeMillis, byte[] digest, byte[] reply) {
         private Key id() {
             return new Key(identity, ByteBuffer.wrap(key), part);
@@ -63,7 +78,10 @@ final class Receipts {
         return receipts.values();
     }
 
-    /** Gives the first result, or runs the request and keeps its result. A request that fails leaves no receipt. */
+    /**
+     * Returns the stored result if there is one. Otherwise it runs the request and stores its result. A request that
+     * fails stores nothing, so its key can be used again.
+     */
     byte[] settle(Command command, Request.Once once, long periodMillis, Supplier<byte[]> run) {
         long nowMillis = Table.elapsedMillis(command);
         long expiredMillis = nowMillis - periodMillis;
@@ -86,14 +104,17 @@ final class Receipts {
         return reply;
     }
 
-    /** Says whether its key was new. */
+    /** Stores a result, and returns whether its key was new. */
     boolean add(Receipt receipt) {
         shares.add(receipt.identity(), receipt.bytes());
         memory.hold(receipt.identity(), heapBytes(receipt.key(), receipt.reply()));
         return receipts.put(receipt.id(), receipt) == null;
     }
 
-    /** Drops the receipts that were made until then, or as many as one command may. */
+    /**
+     * Drops the results made up to this moment, oldest first. It drops a bounded number, so that one command stays
+     * short.
+     */
     void expire(long throughMillis) {
         for (int i = 0; i < MOST_EXPIRED_AT_ONCE && !receipts.isEmpty(); i++) {
             Receipt oldest = all().iterator().next();

@@ -9,12 +9,17 @@ import io.quorate.kv.wire.Rows;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One step of a rewind. It is made of new writes, so watchers see it, and it can be rewound in its turn. */
+/**
+ * Runs one bounded step of a rewind, which puts keys back to the values that they had at an earlier revision. It makes
+ * ordinary new writes and erases no history. So watchers see a rewind, and a rewind can itself be undone.
+ */
 final class Rewinding {
-    /** How far one key's changes are followed back. A further rewind goes on from there. */
+    /** The most steps back through one key's history. Running the rewind again goes on from there. */
     private static final int MOST_HOPS = 1024;
 
+    /** How many bytes of a reply may list keys that were left alone. */
     private static final int NAMED_BYTES = 512;
+
     private static final long NOTHING_TO_UNDO = -1;
 
     private final Table table;
@@ -69,7 +74,11 @@ final class Rewinding {
         }
     }
 
-    /** Goes back over the identities' changes, and through each earlier rewind to the version that it brought back. */
+    /**
+     * Finds the revision whose value the key should get back, or returns {@link #NOTHING_TO_UNDO}. It steps back over
+     * the changes that the named identities made. At a change that an earlier rewind made, it goes on from the version
+     * which that rewind restored.
+     */
     private long beforeTheirChanges(Trail trail) {
         long found = NOTHING_TO_UNDO;
         long revision = Long.MAX_VALUE;
@@ -94,7 +103,8 @@ final class Rewinding {
         boolean exists = row != null && !Rows.isDeletion(row);
         long lease = row != null && exists ? Rows.lease(row) : Rows.DELETED;
         if (exists && lease != Rows.NO_LEASE && !leases.hasRoom(lease, key)) {
-            // Without its lease it stays for ever, perhaps as a worker that is long dead. So that must be asked for.
+            // Without its lease the key would stay for ever, and might announce a worker that died long ago. So it
+            // comes back only if the caller asked for that.
             lease = rewind.restoresLapsed() ? Rows.NO_LEASE : Rows.DELETED;
             lapsed += rewind.restoresLapsed() ? 0 : 1;
         }

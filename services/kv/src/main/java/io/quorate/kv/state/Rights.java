@@ -14,7 +14,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who may read and write what. */
+/**
+ * Keeps each identity's grants, and checks requests against them. An identity without grants of its own has those of
+ * {@link Grants#OTHERS}. If those are not set either, as in a cluster founded by release 1.0.0, it may do everything.
+ */
 final class Rights {
     private static final int MOST_IDENTITIES = 10_000;
     private static final int MOST_BYTES = 16 << 20;
@@ -49,7 +52,10 @@ final class Rights {
         return own != null ? own : grants.getOrDefault(Grants.OTHERS, Grants.ALL);
     }
 
-    /** Decides from the request alone, before anything is read, so that a denial tells nothing about the keys. */
+    /**
+     * Throws {@link DeniedException} unless the caller may make this request. It looks only at the request and never at
+     * the stored keys, so a denial reveals nothing about them.
+     */
     void require(String caller, Request request) {
         if (request instanceof Request.Configure
                 || request instanceof Request.RevokeAll
@@ -79,7 +85,7 @@ final class Rights {
 
     private record Holder(String name, Grants grants) {
         void require(Request request) {
-            // Even a condition on no key would tell of the store's activity.
+            // Even a request that names no key would reveal the store's revision, and so its activity.
             if (grants.isEmpty()) {
                 throw new DeniedException("The identity " + name + " has no rights in the store.");
             }

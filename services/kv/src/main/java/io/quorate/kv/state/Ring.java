@@ -6,7 +6,10 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** A queue with access by index, whose array follows its size both ways. */
+/**
+ * A queue in a circular array, whose items can also be read by index. The array shrinks as well as grows, so a queue
+ * that was once long does not keep memory that no quota counts.
+ */
 final class Ring<T> {
     private @Nullable Object[] items = new Object[2];
     private int first;
@@ -48,7 +51,10 @@ final class Ring<T> {
         }
     }
 
-    /** The index of the first item that passes a test which all later ones pass too, or else the size. */
+    /**
+     * Finds the first item that passes the test by binary search, or returns the size if none does. Every item after
+     * one that passes must pass too.
+     */
     int firstWhere(Predicate<T> test) {
         int low = 0;
         int high = size;

@@ -5,7 +5,7 @@ import io.quorate.codec.Sink;
 import io.quorate.kv.wire.Setting;
 import java.util.Arrays;
 
-/** The values of the administrator's settings. */
+/** Holds the current value of each {@link Setting}. The values are replicated state. */
 final class Settings {
     private final long[] values =
             Setting.ALL.stream().mapToLong(Setting::initial).toArray();

@@ -4,7 +4,10 @@ import io.quorate.RefusedException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Bounds how much of something there is, and how much of it one identity has, so that none can take it all. */
+/**
+ * Limits a resource, such as leases or watches, both in total and for each identity, so that one identity cannot take
+ * all of it.
+ */
 final class Shares {
     private final String unit;
     private final long most;

@@ -24,15 +24,16 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store as a stream: a mark and a version, then sections of length-prefixed items, each ended by a zero length.
- * The keys are written as they were at the oldest revision, and then each change since, so no row appears twice, and a
- * restore derives everything else by replaying them.
+ * Writes the store to a snapshot, and reads it back. A snapshot is a marker and a version, followed by sections of
+ * length-prefixed items. A zero length ends a section.
  *
- * <p>Version 3 differs from version 2 only in that each change is followed by its {@link Change#elapsedMillis}. It is
- * written only if the dates do not give those, so a log of an earlier release replays to the snapshots that it gave.
+ * <p>The rows are written as they were at the oldest kept revision, followed by each change since. So no row appears
+ * twice, and a restore rebuilds the current rows and all indexes by replaying the changes.
  *
- * <p>Version 4 is version 3 with one more section before the rows, of the revisions that restores have skipped. It is
- * written only while the history reaches back past a restore.
+ * <p>The writer picks the lowest version that can express the state, so that a log of an earlier release replays to the
+ * same snapshots as it did then. Version 3 adds each change's {@link Change#elapsedMillis} to version 2, and is needed
+ * only if that differs from the change's date. Version 4 also has a section for the revisions that restores have
+ * skipped, and is needed only while the history reaches back past a restore.
  */
 public final class Snapshots {
     private static final int MARK = 0x514B5653; // QKVS
@@ -41,7 +42,9 @@ public final class Snapshots {
     private static final int VERSION_WITH_SKIPS = 4;
     private static final int BUFFER_BYTES = 64 << 10;
 
-    /** A longer item is allocated only as its bytes arrive, so that a false length costs its sender as much as us. */
+    /**
+     * Memory for a longer item is allocated only as its bytes arrive, so that a false length cannot exhaust the heap.
+     */
     private static final int TRUSTED_BYTES = 1 << 20;
 
     private record Skip(long lastBefore, long firstAfter) {
@@ -295,7 +298,7 @@ public final class Snapshots {
         }
     }
 
-    /** Gathers small items, since a call to the stream for each costs more than the copy. */
+    /** Buffers small items, because a call to the stream for each would cost more than copying it. */
     private static final class Writer {
         private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
         private final OutputStream out;

@@ -9,21 +9,27 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The current row of each key, in a list of small sorted arrays. A key costs a reference and a hint beyond its row,
- * where a tree map would add a node and a key. How the rows are spread over the leaves depends on the past, so no result
- * may show it.
+ * Keeps the current row of each key, sorted, in a list of leaves that each hold up to 128 rows. This takes much less
+ * memory than a tree map, which would need a node and a copy of the key for each row.
  *
- * <p>Rows lie all over the heap, so a search avoids them: it picks the leaf by its floor, and the row by eight bytes of
- * its key that the leaf holds in one array.
+ * <p>A search touches as few rows as it can, since each is likely to be a cache miss. It picks the leaf by its floor,
+ * which is the lowest key that may be in it. Within the leaf it compares hints, which are eight bytes of each key, kept
+ * together in one array.
+ *
+ * <p>How the rows are divided among the leaves depends on the order of past writes, and so differs after a restore. No
+ * result may depend on it, or the replicas would diverge.
  */
 final class SortedRows {
     /**
-     * A row's share of its leaf. Two neighbours always hold more than half a leaf's rows together, so the leaves are at
-     * least a quarter full.
+     * The heap charged to each row for its part of a leaf. Two neighbouring leaves together always hold more than half
+     * a leaf's capacity, so on average the leaves are at least a quarter full.
      */
     private static final int PLACE_BYTES = 56;
 
-    /** A longer floor is always the key of its leaf's first row, which pays for it. */
+    /**
+     * A floor that is longer than this is always the key of its leaf's first row. Each row with so long a key is
+     * charged for that copy.
+     */
     private static final int SHORT_FLOOR_BYTES = 64;
 
     private static final int LEAF_ROWS = 128;
@@ -37,10 +43,10 @@ final class SortedRows {
         final byte[][] rows = new byte[LEAF_ROWS][];
         final long[] hints = new long[LEAF_ROWS];
 
-        /** The keys from this one to the next leaf's belong here. */
+        /** This leaf holds the keys from its floor up to, but excluding, the next leaf's floor. */
         byte[] floor;
 
-        /** How many first bytes all those keys share. The hints start after them. */
+        /** The length of the prefix that all keys which could be in this leaf share. The hints start after it. */
         int shared;
 
         int size;
@@ -99,7 +105,7 @@ final class SortedRows {
         }
     }
 
-    /** What a row and its place here take. */
+    /** Returns the heap that a row and its part of a leaf take. */
     static long heapBytes(byte[] row) {
         int keyLength = Rows.keyLength(row);
         return HeapCost.ofArray(row.length)
@@ -117,7 +123,7 @@ final class SortedRows {
         return index < 0 ? null : leaf.rows[index];
     }
 
-    /** Gives the row that it replaces. */
+    /** Stores a row, and returns the one that it replaces, if any. */
     byte @Nullable [] put(byte[] key, byte[] row) {
         int place = leafOf(key);
         Leaf leaf = leaves.get(place);
@@ -129,7 +135,7 @@ final class SortedRows {
         }
         index = -index - 1;
         if (leaf.size == LEAF_ROWS) {
-            // Keys that arrive in order, as at a restore, leave full leaves behind.
+            // When keys arrive in order, as in a restore, start an empty leaf and leave this one full.
             int kept = index == LEAF_ROWS && place == leaves.size() - 1 ? LEAF_ROWS : LEAF_ROWS / 2;
             Leaf next = new Leaf(kept == LEAF_ROWS ? key.clone() : Rows.key(leaf.rows[kept]));
             leaf.moveTail(kept, next);
@@ -158,7 +164,7 @@ final class SortedRows {
         size--;
         boolean mergedAway = !mergeWithNext(place) && mergeWithNext(place - 1);
         if (!mergedAway && index == 0 && leaf.floor.length > SHORT_FLOOR_BYTES) {
-            // Or a long key would stay in the heap after its deletion, with nothing to count it.
+            // Otherwise the deleted key would stay in the heap as the floor, with no row charged for it.
             leaf.floor = Rows.key(leaf.rows[0]);
             renewHints(place - 1);
             renewHints(place);
@@ -166,7 +172,7 @@ final class SortedRows {
         return old;
     }
 
-    /** Takes one step for each leaf in the span. */
+    /** Counts the keys in a range, in time proportional to the number of leaves that it covers. */
     long count(Span span) {
         if (span.isEmpty()) {
             return 0;
@@ -180,7 +186,7 @@ final class SortedRows {
         return count;
     }
 
-    /** Nothing may change during the walk. */
+    /** Iterates over a range. The rows must not be changed while the iterator is in use. */
     Walk walk(Span span, boolean descending) {
         Place start = descending ? endOf(span) : placeOf(span.from());
         return new Walk() {
@@ -216,7 +222,7 @@ final class SortedRows {
         };
     }
 
-    /** A gap between two rows. */
+    /** A position between two rows: just before the row at this index of this leaf. */
     private record Place(int leaf, int index) {}
 
     private Place placeOf(byte[] key) {

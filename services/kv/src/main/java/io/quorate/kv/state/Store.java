@@ -22,11 +22,20 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** The whole state, and what each request does to it. */
+/**
+ * The store's replicated state machine. It decodes each request, checks the caller's rights, and hands the request to
+ * the part of the state that it concerns.
+ *
+ * <p>A request takes effect completely or not at all. Its reply is built and checked for size before its writes are
+ * committed, so a client is never told of a failure after its write has happened.
+ *
+ * <p>The service's timers are shared out by number. A lease's timer is its id, which is positive. A watch's is the
+ * negative of its ticket. One more timer trims the history.
+ */
 public final class Store {
     private static final int LISTED_BYTES = 512;
 
-    /** Above the timers of leases, which are their ids. Those of watches are not positive. */
+    /** The timer that drops history when no write does. No lease's id can be this large. */
     private static final long TRIMMING_TIMER = Long.MAX_VALUE;
 
     final Settings settings = new Settings();
@@ -63,7 +72,7 @@ public final class Store {
         }
     }
 
-    /** What counts against the memory budget. History that is dropped when room is needed does not. */
+    /** Returns what counts against the memory budget. History that can be dropped to make room does not count. */
     public long memoryUsed() {
         return memory.used(table.dataBytes());
     }
@@ -81,13 +90,19 @@ public final class Store {
         }
     }
 
-    /** Nobody else has any access. A cluster of release 1.0.0 began with none of this set, which gives everyone all. */
+    /**
+     * Gives the first client every right, and all others none. A cluster founded by release 1.0.0 never ran this, so
+     * there everyone has every right.
+     */
     public void onNewCluster(String firstClient) {
         rights.set(Grants.OTHERS, Grants.NONE);
         rights.set(firstClient, Grants.ALL);
     }
 
-    /** Revisions are fencing tokens too, so neither they nor the leases' ids may be given a second time. */
+    /**
+     * Skips past every revision and lease id that the old cluster may have given out after its backup. Revisions serve
+     * as fencing tokens, so none may be used twice.
+     */
     public void onRestoredCluster(Step step) {
         leases.skipThrough(Math.max(leases.lastId(), step.position()));
         table.skipTo(step.position());
@@ -117,8 +132,8 @@ public final class Store {
     private void enter(Step step) {
         memory.setBudget(step.memoryBudget());
         table.setClocks(step);
-        // Otherwise only a request with an idempotency key drops the expired ones, and they could fill the store for
-        // good.
+        // Normally only a request with an idempotency key drops expired results. Without this, they could keep the
+        // store full for good.
         if (memory.isOverHalfUsed(table.dataBytes())) {
             receipts.expire(Table.elapsedMillis(step) - settings.get(Setting.IDEMPOTENCY_MILLIS));
         }
@@ -145,7 +160,12 @@ public final class Store {
         return reply;
     }
 
-    /** @param admit gives back a reply that can be sent and kept, or refuses it before the request takes effect */
+    /**
+     * Runs a request, and returns its reply.
+     *
+     * @param admit returns its argument if that reply can be sent and stored, and otherwise throws before the
+     *     request takes effect
+     */
     private byte[] run(Request request, Command command, UnaryOperator<byte[]> admit) {
         String caller = command.caller();
         if (request.isRead()) {
@@ -211,7 +231,10 @@ public final class Store {
         return rights.of(caller).write(settings.write(status)).toBytes();
     }
 
-    /** Makes all of a body's changes, as one revision, or none. */
+    /**
+     * Runs {@code body}, and commits its changes as one revision, or rolls them back if anything throws. After a commit
+     * it answers the waiting watches and trims the history.
+     */
     private byte[] write(String writer, Step step, Supplier<byte[]> body) {
         table.begin(writer);
         byte[] reply;
@@ -233,12 +256,12 @@ public final class Store {
         try {
             step.setTimer(TRIMMING_TIMER, Instant.ofEpochMilli(dueElapsedMillis).plus(step.timeSkipped()));
         } catch (RefusedException e) {
-            // This caller has its share of the timers. Its write has happened and must not be reported as refused, and
-            // the next write, or the end of any lease, trims and tries again.
+            // The caller has used up its share of timers. Its write has been committed, so it must not be reported as
+            // refused. The next write, or the end of any lease, trims the history and sets the timer again.
         }
     }
 
-    /** A write of nothing, for the trimming that follows it. */
+    /** Trims the history, by committing an empty write. */
     private void trim(Step step) {
         write("", step, () -> Table.NOTHING);
     }
@@ -251,7 +274,7 @@ public final class Store {
         byte[] reply = admit.apply(done().putLong(id).putLong(revision).toBytes());
         long heldRevision = grant.holds() ? revision : Leases.NO_HOLD;
         leases.requireRoom(command.caller(), heldRevision);
-        // The timer can be refused too, so it comes before the lease.
+        // Setting the timer can be refused too. It comes first, so that no lease is left that never expires.
         command.setTimer(id, command.time().plusMillis(grant.lifeMillis()));
         leases.grant(command.caller(), grant.lifeMillis(), heldRevision);
         return reply;
@@ -269,7 +292,10 @@ public final class Store {
         step.setTimer(lease.id(), step.time().plusMillis(lease.lifeMillis()));
     }
 
-    /** The deletions are in the owner's name, so a rewind of what that identity did counts them. */
+    /**
+     * Ends a lease and deletes its keys. The deletions are recorded as the owner's, so a rewind of that identity's
+     * changes includes them.
+     */
     private void end(Leases.Lease lease, Step step) {
         step.cancelTimer(lease.id());
         leases.remove(lease);
@@ -320,7 +346,10 @@ public final class Store {
         return Page.writeRows(page.rows, done()).toBytes();
     }
 
-    /** A longer retention needs room for the changes that it keeps, and for the deletion of every key. */
+    /**
+     * Changes a setting if memory allows. Turning retention on, or lengthening it, needs room for the changes that it
+     * keeps, and for recording the deletion of every key.
+     */
     private void configure(Setting setting, long value) {
         long valueBefore = settings.get(setting);
         long dataBytesBefore = table.dataBytes();

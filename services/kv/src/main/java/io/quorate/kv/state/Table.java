@@ -16,19 +16,28 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys, with their revisions, history and quotas. Writes go between {@link #begin} and {@link #commit}, where they
- * become one revision, or {@link #rollBack}.
+ * Holds the current rows and their history, and enforces the quotas on both.
+ *
+ * <p>All writes go between {@link #begin} and either {@link #commit} or {@link #rollBack}. They change the rows at
+ * once, so that later operations of a transaction see them. A commit checks the quotas and adds them to the history as
+ * one revision. A rollback puts the old rows back, and uses up no revision.
  */
 final class Table {
     static final byte[] NOTHING = {};
 
-    /** What a row counts for in the quota beside its bytes. */
+    /** What a row counts against the quota in addition to its own bytes. */
     private static final int ROW_OVERHEAD_BYTES = 40;
 
-    /** Kept whatever their size, within the history's quota, so that a watcher can follow large values. */
+    /**
+     * This many of the newest revisions are kept even if they exceed the setting for recent bytes, so that a watch can
+     * follow large values. The history's quota still applies.
+     */
     private static final int RECENT_REVISIONS = 8;
 
-    /** More than one command can add, so that a backlog shrinks. */
+    /**
+     * The most changes that one command drops from the history. It is more than one command can add, so a backlog
+     * shrinks.
+     */
     private static final int MOST_DROPPED = 2 * Limits.ENTRIES;
 
     private final SortedRows rows = new SortedRows();
@@ -40,16 +49,18 @@ final class Table {
     private long bytes;
     private long rowHeapBytes;
 
-    /** What the history would grow by, beyond what the rows free, if every key were deleted. */
+    /** How much the heap would grow if every key were deleted and the history kept those deletions. */
     private long deletionHeapBytes;
 
-    /** The date that the present step's rows get. */
+    /** The date for the rows that the current step writes. */
     private long dateMillis;
 
-    /** The present step's moment, as {@link Change#elapsedMillis} counts time. */
+    /** The time of the current step, on the clock by which history ages. */
     private long elapsedMillis;
 
+    /** The changes since {@link #begin}. */
     private final List<Change> pending = new ArrayList<>();
+
     private long pendingHeapBytes;
     private long bytesAtBegin;
     private long dataBytesAtBegin;
@@ -76,8 +87,9 @@ final class Table {
     /** Must be called at the start of each step. */
     void setClocks(Step step) {
         long stepDateMillis = step.date().toEpochMilli();
-        // A backup may be restored on hosts whose clocks are behind, and then the dates wait for them. But where the
-        // cluster has seen its clocks set back, it is the dates before that were wrong.
+        // After a restore on hosts whose clocks are behind, the dates stand still until those clocks catch up. But if
+        // the cluster has seen its clocks set back, the earlier dates were the wrong ones, and the new date is used as
+        // it is.
         dateMillis = stepDateMillis < step.time().toEpochMilli()
                 ? stepDateMillis
                 : Math.max(stepDateMillis, newestDateMillis());
@@ -85,8 +97,9 @@ final class Table {
     }
 
     /**
-     * The heap that cannot be freed without losing data: the rows and, with retention, the changes that it keeps. Each
-     * row then also pays for its own deletion, so a deletion never makes this grow, and is never refused for memory.
+     * Returns the heap that cannot be freed without losing data: the rows, and the changes that retention keeps. With
+     * retention on, each row is charged in advance for recording its deletion. So deleting a key never makes this grow,
+     * and a full store can always be emptied.
      */
     long dataBytes() {
         return settings.get(Setting.RETENTION_MILLIS) == 0
@@ -128,14 +141,17 @@ final class Table {
         return rows.walk(span, descending);
     }
 
-    /** A walk that may also give rows of deletions, which stand for keys that did not exist then. */
+    /**
+     * Iterates over a range as it was at a revision. The caller must skip deletion rows, which stand for keys that did
+     * not exist then.
+     */
     Walk walkAt(long then, Span span, boolean descending) {
         requireReadable(then);
         Walk current = walk(span, descending);
         return then == revision ? current : new PastWalk(current, history.trails(span), then, descending);
     }
 
-    /** Goes on from a later revision, with the same keys. */
+    /** Jumps to a later revision number without changing any key, after a restore from a backup. */
     void skipTo(long later) {
         if (later > revision) {
             history.addSkip(revision, later);
@@ -160,12 +176,19 @@ final class Table {
         borrows = false;
     }
 
-    /** Lets these writes pass one quota by what is free of the other, as deletions always may. */
+    /**
+     * Lets the writes since {@link #begin} exceed one quota by what is free in the other, as deletions always may. A
+     * rewind needs this in order to repair a store that somebody has filled.
+     */
     void mayBorrow() {
         borrows = true;
     }
 
-    /** A rewind's put, or its deletion if that is in the lease's place. */
+    /**
+     * Writes a row for a rewind, or deletes the key if {@code lease} is {@link Rows#DELETED}.
+     *
+     * @param origin the revision whose value is restored
+     */
     void bringBack(byte[] key, byte[] value, long lease, long origin) {
         byte[] row = Rows.withOrigin(Rows.of(key, value, lease, revision + 1, dateMillis, writerBytes), origin);
         note(replace(key, Rows.isDeletion(row) ? null : row), row);
@@ -178,8 +201,8 @@ final class Table {
     }
 
     /**
-     * When more history can be dropped, as {@link Change#elapsedMillis} counts time, if it is past its quota. Writes are
-     * refused then, so none will see to it.
+     * If the history is over its quota, returns when its oldest change leaves retention. Writes are refused in that
+     * state, so a timer has to do the trimming that a write would do.
      */
     OptionalLong overdueMillis() {
         return history.bytes() > settings.get(Setting.HISTORY_QUOTA_BYTES)
@@ -201,7 +224,10 @@ final class Table {
         return old != null;
     }
 
-    /** Gives the number of changes, which are now the last in the history. */
+    /**
+     * Makes the pending changes a revision, and returns their number. If they exceed a quota or the memory budget it
+     * throws, and the caller must roll back.
+     */
     int commit() {
         int count = pending.size();
         if (count == 0) {
@@ -231,7 +257,10 @@ final class Table {
         pendingHeapBytes = 0;
     }
 
-    /** Drops the history that nothing keeps, or as much of it as one command may. */
+    /**
+     * Drops old changes that neither retention, a snapshot nor the setting for recent bytes keeps, up to a limit for
+     * one command.
+     */
     void trim() {
         int dropped = 0;
         while (dropped < MOST_DROPPED && history.size() > 0 && mayDropOldest()) {
@@ -247,12 +276,15 @@ final class Table {
         }
     }
 
-    /** For a restore: a row of the oldest revision. */
+    /** Adds a row of the oldest revision while a snapshot is restored. */
     void load(byte[] row) {
         replace(Rows.key(row), row);
     }
 
-    /** For a restore: a change since. Says whether it can follow the changes so far. */
+    /**
+     * Applies a later change while a snapshot is restored. Returns false if it cannot follow the earlier ones, which
+     * means that the snapshot is damaged.
+     */
     boolean replay(byte[] row, long madeMillis) {
         boolean follows = Rows.revision(row) == revision + 1
                 ? madeMillis >= newestElapsedMillis()
@@ -287,7 +319,7 @@ final class Table {
 
     private void note(byte @Nullable [] before, byte[] after) {
         Change change = new Change(before, after, elapsedMillis);
-        // Added first, so that it is rolled back too.
+        // The row has already been replaced, so record the change before the check below can throw.
         pending.add(change);
         pendingHeapBytes += change.heapBytes();
         requireFewChanges(0);
@@ -308,7 +340,7 @@ final class Table {
         long cost = (long) ROW_OVERHEAD_BYTES + row.length;
         long heap = SortedRows.heapBytes(row);
         if (Rows.lease(row) != Rows.NO_LEASE) {
-            // Its place in the lease, and then its deletion, which cannot be refused and so is paid for now.
+            // The end of a lease deletes its keys and cannot be refused, so that deletion is charged now.
             cost += Change.OVERHEAD_BYTES + 2L * Rows.keyLength(row);
             heap += Leases.keyHeapBytes(Rows.keyLength(row));
             leases.track(row, current);
@@ -320,7 +352,10 @@ final class Table {
         deletionHeapBytes += sign * Math.max(0, deletion);
     }
 
-    /** The keys and the history together never grow past the sum of their quotas. */
+    /**
+     * Refuses the pending changes if they would exceed the keys' quota or the history's. Deletions and rewinds may use
+     * what is free in the other quota, but the total never grows past the sum of the two.
+     */
     private void requireQuotas() {
         long quota = settings.get(Setting.QUOTA_BYTES);
         if (bytes > quota && bytes > bytesAtBegin && !borrows) {
@@ -339,7 +374,8 @@ final class Table {
             }
             allowed += bytes > bytesAtBegin ? quota - bytes : Math.max(0, quota - bytes);
         }
-        // A write that is refused changes nothing, so this only works out what trimming will be able to drop.
+        // Only work out what trimming will drop after the commit. Dropping it now would let a refused write change the
+        // state.
         long kept = history.bytes() + needed;
         for (int place = 0;
                 kept > historyQuota

@@ -5,14 +5,20 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The kept changes of one key, oldest first. It is never empty. */
+/**
+ * The kept changes of one key, oldest first. It also tracks where the writer changed, so that a rewind can step over a
+ * long run of one identity's writes at once. The history removes it when its last change is dropped.
+ */
 final class Trail {
     private final Ring<Change> changes = new Ring<>();
 
-    /** The revisions at which the writer changed. Most keys have none. */
+    /**
+     * The revisions whose writer differs from that of the change before. It is null while the key has had only one
+     * writer.
+     */
     private @Nullable Ring<Long> turns;
 
-    /** The last revision of each writer before the last turn. */
+    /** For each identity whose write was followed by another's, the revision of the last such write. */
     private @Nullable Map<String, Long> earlierWriters;
 
     void add(Change change) {
@@ -27,7 +33,7 @@ final class Trail {
         changes.add(change);
     }
 
-    /** Says whether any change is left. */
+    /** Drops the oldest change, and returns whether any is left. */
     boolean dropOldest() {
         Change dropped = changes.removeFirst();
         if (earlierWriters != null) {
@@ -43,16 +49,20 @@ final class Trail {
         return changes.get(changes.size() - 1);
     }
 
-    /** The key's row at a revision that the history covers. If it had none, a row that records a deletion, or null. */
+    /**
+     * Returns the key's row at a revision that the history covers. If the key was missing then, it returns a deletion
+     * row or null.
+     */
     byte @Nullable [] rowAt(long revision) {
         return version(countThrough(revision));
     }
 
+    /** Returns how many of the kept changes are of this revision or an earlier one. */
     int countThrough(long revision) {
         return changes.firstWhere(change -> change.revision() > revision);
     }
 
-    /** The row after so many of the kept changes. */
+    /** Returns the key's row as it was after the first {@code count} kept changes. */
     byte @Nullable [] version(int count) {
         return count == 0 ? changes.get(0).before() : changes.get(count - 1).after();
     }
@@ -61,7 +71,10 @@ final class Trail {
         return Rows.writer(last().after());
     }
 
-    /** The revision just before the unbroken run of one writer's changes that a kept change is in. */
+    /**
+     * Finds the unbroken run of one writer's changes that includes this revision, and returns the revision just before
+     * that run.
+     */
     long beforeRunOf(long revision) {
         int earlierTurns = turns == null ? 0 : turns.firstWhere(turn -> turn > revision);
         return (turns == null || earlierTurns == 0 ? changes.get(0).revision() : turns.get(earlierTurns - 1)) - 1;

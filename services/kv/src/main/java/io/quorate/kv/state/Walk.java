@@ -2,8 +2,8 @@ package io.quorate.kv.state;
 
 import org.jspecify.annotations.Nullable;
 
-/** Rows in the order of their keys. */
+/** Iterates over rows in the order of their keys, ascending or descending. */
 interface Walk {
-    /** Gives null at the end, and is not to be called after that. */
+    /** Returns the next row, or null at the end. It must not be called again after that. */
     byte @Nullable [] next();
 }

@@ -19,20 +19,30 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The parked watches. Each has a timer, numbered by its ticket's negative, that ends its wait. */
+/**
+ * Answers watch requests, and parks those for which there is no change yet. A parked watch is answered once, by a write
+ * or by its timer, and its client then asks again from the position in the reply. The timer's number is the negative of
+ * the watch's ticket.
+ *
+ * <p>Parked watches are indexed by key or by prefix, so a write looks only at those that it might concern.
+ */
 final class Watchers {
     private static final int MOST = 20_000;
     private static final int MOST_OF_ONE = 10_000;
 
-    /** A watch counts once more for so many bytes of its bounds. */
+    /** A watch counts as one more against the limits for each so many bytes in the bounds of its range. */
     private static final int BOUND_BYTES = 1024;
 
-    /** One write may wake every watcher, so each gets little at first, and asks for the rest. */
+    /**
+     * One write may wake every watch, so the reply that wakes one is kept small. Its client asks again for the rest.
+     */
     private static final int WAKING_BYTES = 4096;
 
     private static final int WAKING_CHANGES = 64;
 
-    /** A watch without its bounds: its objects, its places in the maps here, its timer and its parked command. */
+    /**
+     * The heap for a watch without its range's bounds: its objects, its map entries, its timer and its parked command.
+     */
     private static final int HEAP_BYTES = 1024;
 
     record Watcher(long ticket, String identity, Request.Watch request) {
@@ -53,7 +63,7 @@ final class Watchers {
         this.memory = memory;
     }
 
-    /** The lower bound counts twice, since a group's prefix is a copy of its start. */
+    /** The lower bound is counted twice, because the index may hold a copy of it as a prefix. */
     private static long heapBytes(Span span) {
         return HEAP_BYTES + 2 * HeapCost.ofArray(span.from().length) + HeapCost.ofArray(span.to().length);
     }
@@ -96,11 +106,12 @@ final class Watchers {
                 .put(watcher.ticket(), watcher);
     }
 
-    /** Answers those who wait for any of the history's last changes. */
+    /** Answers the parked watches that any of the last so many changes in the history may concern. */
     void wake(int changes, Step step) {
         History history = table.history();
         for (int place = history.size() - changes; place < history.size() && !parked.isEmpty(); place++) {
-            // Those whose spans only lie near the key are answered too, so no watcher is looked at twice.
+            // A watch that shares the key's prefix is answered even if its range misses the key. It is then no longer
+            // parked, so a large transaction looks at no watch twice.
             for (Watcher watcher : near(Rows.key(history.get(place).after()))) {
                 Request.Watch request = watcher.request();
                 Pages.Filling page = new Pages.Filling(Math.min(request.maxBytes(), WAKING_BYTES), false);
@@ -111,7 +122,10 @@ final class Watchers {
         }
     }
 
-    /** Tells a watcher that nothing of its own has changed so far, which keeps it from falling behind the history. */
+    /**
+     * Answers a watch with no changes and the newest position, so that an idle watch does not fall behind the kept
+     * history.
+     */
     void release(long ticket, Step step) {
         Watcher watcher = parked.get(ticket);
         if (watcher != null) {
@@ -119,7 +133,10 @@ final class Watchers {
         }
     }
 
-    /** Has the watchers ask again whose rights may have changed. */
+    /**
+     * Answers the watches of an identity whose grants have changed. Their clients ask again, and are checked against
+     * the new grants.
+     */
     void releaseAllOf(String identity, Step step) {
         for (Watcher watcher : List.copyOf(all())) {
             if (identity.equals(Grants.OTHERS) || identity.equals(watcher.identity())) {
@@ -151,7 +168,10 @@ final class Watchers {
         step.reply(watcher.ticket(), reply);
     }
 
-    /** The key's own watchers, and those whose shared prefix starts it. Each step finds a group or a shorter prefix. */
+    /**
+     * Returns the watches of exactly this key, and those whose range's shared prefix is a prefix of the key. Each turn
+     * of the loop finds such a prefix or shortens the one searched for, so unrelated watches cost nothing.
+     */
     private List<Watcher> near(byte[] key) {
         List<Watcher> found = new ArrayList<>(
                 byKey.getOrDefault(key, Collections.emptyNavigableMap()).values());
@@ -168,7 +188,10 @@ final class Watchers {
         return found;
     }
 
-    /** Gives the place of the first change that it did not take or pass. */
+    /**
+     * Adds the changes within a range to the page, and returns the index in the history of the first change that it has
+     * not dealt with.
+     */
     private int collect(Span span, int from, int mostChanges, Pages.Filling page) {
         History history = table.history();
         int place = from;

@@ -5,7 +5,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction's condition: that a key has this value, or else that it has this revision, where missing is 0. */
+/**
+ * A condition of a transaction: that a key has a given value or, if {@code value} is null, that it was last written at
+ * a given revision. A missing key has revision 0.
+ */
 public record Check(byte[] key, byte @Nullable [] value, long revision, boolean negated) {
     public Check {
         Limits.requireKey(key);
@@ -29,6 +32,7 @@ public record Check(byte[] key, byte @Nullable [] value, long revision, boolean 
         }
     }
 
+    /** Tests the condition against the key's current row, which is null if the key is missing. */
     public boolean holdsFor(byte @Nullable [] row) {
         boolean matches = value != null
                 ? row != null && Rows.hasValue(row, value, 0)

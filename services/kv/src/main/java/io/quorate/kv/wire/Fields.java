@@ -10,7 +10,11 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** The format of a record: a mark, a version, and each field's name and value in the order of the names. */
+/**
+ * The format of a value that consists of named fields, which the API calls a record. It is a marker byte and a version,
+ * followed by each field's name and value. Fields are written in the order of their names, so equal records have equal
+ * bytes.
+ */
 public final class Fields {
     /** No UTF-8 text starts with this byte, so text is never mistaken for a record. */
     private static final int MARK = 0xF8;
@@ -19,11 +23,14 @@ public final class Fields {
 
     private Fields() {}
 
+    /** Returns an empty map that keeps fields in the order in which they must be written. */
     public static NavigableMap<byte[], byte[]> none() {
         return new TreeMap<>(Arrays::compareUnsigned);
     }
 
-    /** Gives each name and value to an action. */
+    /**
+     * Passes each field's name and value to an action. Throws {@link ServiceException} if the value is not a record.
+     */
     public static void read(byte[] value, BiConsumer<byte[], byte[]> action) {
         KvEncoding.decode(value, "a record of named fields", in -> {
             if (in.getByte() != MARK || in.getByte() != VERSION) {
@@ -40,6 +47,11 @@ public final class Fields {
         });
     }
 
+    /**
+     * Encodes the fields.
+     *
+     * @param failure makes the exception for a record that is too large, which differs between client and replica
+     */
     public static byte[] write(NavigableMap<byte[], byte[]> fields, Function<String, RuntimeException> failure) {
         long bytes = 2;
         for (Map.Entry<byte[], byte[]> field : fields.entrySet()) {
@@ -54,6 +66,7 @@ public final class Fields {
         return out.toBytes();
     }
 
+    /** Returns a record with the fields of both. Where both have a field, {@code changes} wins. */
     public static byte[] merge(byte[] value, byte[] changes) {
         NavigableMap<byte[], byte[]> merged = none();
         read(value, merged::put);

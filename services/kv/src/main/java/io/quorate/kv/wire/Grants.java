@@ -6,7 +6,10 @@ import io.quorate.codec.Source;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The prefixes that an identity may read, and those that it may both read and write. */
+/**
+ * The key prefixes that an identity may read, and those that it may both read and write. The empty prefix covers every
+ * key.
+ */
 public record Grants(List<byte[]> readable, List<byte[]> writable) {
     public static final Grants ALL = new Grants(List.of(), List.of(new byte[0]));
 
@@ -42,7 +45,10 @@ public record Grants(List<byte[]> readable, List<byte[]> writable) {
         return anyStarts(writable, key) || (!writing && anyStarts(readable, key));
     }
 
-    /** A span must lie within one prefix: to leave out what is hidden would make a partial answer pass for a whole. */
+    /**
+     * A range is allowed only if it lies within one granted prefix. If hidden keys were filtered out instead, the
+     * caller would take a partial result for a complete one.
+     */
     public boolean allows(Span span, boolean writing) {
         return writable.stream().anyMatch(span::isWithin)
                 || (!writing && readable.stream().anyMatch(span::isWithin));

@@ -1,6 +1,9 @@
 package io.quorate.kv.wire;
 
-/** The store's bounds. They decide results, so they change only with the request format. */
+/**
+ * The store's fixed limits. They decide which commands succeed, so changing one would make an old log replay to a
+ * different state. They may change only with a new version of the request format.
+ */
 public final class Limits {
     /** The longest key. The shortest has one byte. */
     public static final int KEY_BYTES = 64 << 10;
@@ -23,20 +26,31 @@ public final class Limits {
     /** The most keys that one step of a range delete or a rewind looks at. */
     public static final int STEP_KEYS = 8192;
 
-    /** Such a step also ends once it has written this much. */
+    /** A step of a range delete or a rewind also ends once it has handled this many bytes. */
     public static final int STEP_BYTES = 4 << 20;
 
     public static final int NAME_BYTES = 64;
     public static final int IDEMPOTENCY_KEY_BYTES = 256;
     public static final long SHORTEST_LEASE_MILLIS = 100;
     public static final long LONGEST_MILLIS = 3650L * 24 * 3600 * 1000;
+    /** The most keys in one lease, all of which are deleted in one revision when it ends. */
     public static final int LEASE_KEYS = 4096;
+    /**
+     * The longest time to live of a snapshot's lease, and so how long a dead client can keep history from being
+     * dropped.
+     */
     public static final long HOLD_MILLIS = 60_000;
+
     public static final int REWOUND_IDENTITIES = 64;
+    /** The most prefixes that one identity may be granted. */
     public static final int GRANTS = 100;
+
     public static final int GRANT_PREFIX_BYTES = 1024;
 
-    /** How long a watch stays parked before it is told the revision that nothing of its own has changed through. */
+    /**
+     * How long a watch stays parked without a change. It is then answered with the newest revision, so that its
+     * position does not fall behind the kept history.
+     */
     public static final long WATCH_MILLIS = 15_000;
 
     private Limits() {}
@@ -62,7 +76,7 @@ public final class Limits {
         }
     }
 
-    /** Names are ASCII, so their order and bytes are the same everywhere. */
+    /** Checks an identity's name. Names are ASCII so that their order and their bytes are the same on every replica. */
     public static String requireName(String name) {
         if (name.isEmpty() || name.length() > NAME_BYTES || !name.chars().allMatch(c -> c > ' ' && c < 0x7F)) {
             throw new IllegalArgumentException(

@@ -4,9 +4,12 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** An operation, which is a request by itself and a part of a transaction. Each says what its result is. */
+/**
+ * One read or write, which can be sent as a request by itself or as part of a transaction. The comment on each kind
+ * says what its result is.
+ */
 public sealed interface Op extends Request {
-    /** The operation of this code, which has been read. */
+    /** Reads the arguments of the operation whose code has just been read. */
     static Op read(int code, Source in) throws MalformedException {
         return switch (code) {
             case Put.CODE -> new Put(in.getBytes(), in.getBytes(), in.getBoolean() ? Put.lease(in) : Rows.NO_LEASE);
@@ -26,12 +29,12 @@ public sealed interface Op extends Request {
         byte[] key();
     }
 
-    /** An operation on a span. */
+    /** An operation on a range of keys. */
     sealed interface Ranged extends Op {
         Span span();
     }
 
-    /** Gives the revision. */
+    /** Stores a value, with a lease unless that is 0. The result is the new revision. */
     record Put(byte[] key, byte[] value, long lease) implements Keyed {
         static final int CODE = 1;
 
@@ -60,7 +63,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives a flag: whether the key was there. */
+    /** Deletes a key. The result says whether the key was there. */
     record Delete(byte[] key) implements Keyed {
         static final int CODE = 2;
 
@@ -74,7 +77,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives the sum. */
+    /** Adds to a counter that is stored as decimal text. The result is the sum. */
     record Add(byte[] key, long amount) implements Keyed {
         static final int CODE = 3;
 
@@ -88,7 +91,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Merges one record into another. Gives a flag: whether the key was there. */
+    /** Merges fields into a stored record. The result says whether the key was there. */
     record Update(byte[] key, byte[] fields) implements Keyed {
         static final int CODE = 4;
 
@@ -102,7 +105,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives the number of keys. */
+    /** Deletes a range atomically. The result is the number of keys deleted. */
     record DeleteAll(Span span) implements Ranged {
         static final int CODE = 5;
 
@@ -112,7 +115,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives a flag and, if the key is there, its whole row or its value. */
+    /** Reads a key. The result says whether it is there and, if so, holds either its whole row or only its value. */
     record Get(byte[] key, boolean wholeRow) implements Keyed {
         static final int CODE = 6;
 
@@ -136,7 +139,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives a list of rows. */
+    /** Reads the first keys of a range atomically. The result is a list of rows. */
     record Select(Span span, boolean descending, int limit) implements Ranged {
         static final int CODE = 7;
 
@@ -155,7 +158,7 @@ public sealed interface Op extends Request {
         }
     }
 
-    /** Gives the number of keys. */
+    /** Counts the keys in a range. The result is their number. */
     record Count(Span span) implements Ranged {
         static final int CODE = 8;
 

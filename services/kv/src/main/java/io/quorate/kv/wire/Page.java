@@ -7,10 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a walk through a span.
+ * The reply to one request of a scan or of a range delete, which take many requests for a large range.
  *
  * @param count how many keys it found, whether or not their rows were asked for
- * @param last the last key that it looked at, or null if the walk is over
+ * @param last the last key that it looked at, after which the next request starts, or null if the range is finished
  */
 public record Page(int count, List<byte[]> rows, byte @Nullable [] last) {
     private static final int OVER = 0;
@@ -36,7 +36,8 @@ public record Page(int count, List<byte[]> rows, byte @Nullable [] last) {
         if (last == null) {
             return out.putByte(OVER).toBytes();
         }
-        // A row that only just fits in a reply leaves no room for its key again.
+        // The last key is not repeated if it is that of the last row, because a row that only just fits in a reply
+        // leaves no room for it.
         boolean atRow = !rows.isEmpty() && Rows.compareKey(rows.get(rows.size() - 1), last) == 0;
         return (atRow ? out.putByte(AT_LAST_ROW) : out.putByte(AT_KEY).putBytes(last)).toBytes();
     }

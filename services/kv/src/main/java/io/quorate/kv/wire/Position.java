@@ -4,7 +4,10 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** A place among the changes: after all those of earlier revisions, and after so many of this one. */
+/**
+ * Where a watch goes on in the history: at this revision, after skipping {@code offset} of its changes. The offset is
+ * needed because the changes of one transaction may fill several pages.
+ */
 public record Position(long revision, int offset) {
     public Position {
         Limits.requireWithin("The revision to watch from", revision, 1, Long.MAX_VALUE);

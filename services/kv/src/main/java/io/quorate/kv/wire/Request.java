@@ -8,10 +8,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a client asks of the store. On the wire: the format version, the request's code, then its arguments. A reply is
- * {@link #DONE} and the result that each request describes, or {@link #GONE}.
+ * A request to the store. Its bytes are the format version, the request's code, and then its arguments. A reply starts
+ * with {@link #DONE}, followed by the result that each request describes, or with {@link #GONE}.
  *
- * <p>The constructors check the limits, so a client learns of a bad argument before it sends anything.
+ * <p>The constructors check the limits. So a client learns of a bad argument before it sends anything, and a replica
+ * applies the same checks when it decodes.
  */
 public sealed interface Request
         permits Op,
@@ -35,10 +36,10 @@ public sealed interface Request
 
     int DONE = 0;
 
-    /** The history does not go back far enough. The oldest revision that can be read follows. */
+    /** Starts a reply that says the needed history has been dropped. The oldest readable revision follows. */
     int GONE = 1;
 
-    /** In a revision's place: the newest. */
+    /** Stands for the newest revision, wherever a revision is expected. */
     long NOW = -1;
 
     /** Writes the code and the arguments. */
@@ -49,6 +50,7 @@ public sealed interface Request
         return false;
     }
 
+    /** Estimates the length of the encoding. An exact estimate saves a copy. */
     default int expectedBytes() {
         return 128;
     }
@@ -59,7 +61,10 @@ public sealed interface Request
         return out.toBytes();
     }
 
-    /** Checks the whole request, so that nothing is changed on behalf of one that turns out to be malformed. */
+    /**
+     * Decodes and checks the whole request before any of it runs, so that a malformed one changes nothing. Throws
+     * {@link ServiceException} if it is malformed or past a limit.
+     */
     static Request decode(byte[] payload) {
         return KvEncoding.decode(payload, "a request for the key-value store", Request::readWhole);
     }
@@ -122,7 +127,10 @@ public sealed interface Request
         Limits.requireWithin("A page's size in bytes", bytes, least, Limits.PAGE_BYTES);
     }
 
-    /** Gives a flag for whether the checks held, the result of each operation that ran, and the store's revision. */
+    /**
+     * Runs one of two lists of operations atomically. The result says whether the conditions held, and then holds each
+     * operation's result and the store's revision.
+     */
     record Transact(List<Check> checks, List<Op> then, List<Op> otherwise) implements Request {
         static final int CODE = 16;
 
@@ -145,7 +153,11 @@ public sealed interface Request
         }
     }
 
-    /** Gives what the request gave when it first ran under this key. A call of several requests numbers them. */
+    /**
+     * Runs a request at most once under an idempotency key. A repetition gets the first result.
+     *
+     * @param part numbers the requests of a call that takes several, such as a range delete
+     */
     record Once(byte[] key, int part, Request request) implements Request {
         static final int CODE = 17;
 
@@ -166,7 +178,7 @@ public sealed interface Request
         }
     }
 
-    /** One step of a range delete. Gives a {@link Page} without rows. */
+    /** One step of a range delete. The result is a {@link Page} without rows. */
     record Clear(Span span) implements Request {
         static final int CODE = 18;
 
@@ -177,8 +189,9 @@ public sealed interface Request
     }
 
     /**
-     * One step of a rewind, of everyone's changes if there are no identities. Gives the numbers of keys restored, lapsed
-     * and left, a list of some that were left, and the last key that it looked at, which is empty at the end.
+     * One step of a rewind, which undoes the named identities' changes, or everyone's if none is named. The result has
+     * the numbers of keys that were restored, whose lease had ended, and that were left alone; some of the keys left
+     * alone; and the last key looked at, which is empty when the range is finished.
      */
     record Rewind(Span span, long revision, List<String> identities, boolean restoresLapsed, boolean dry)
             implements Request {
@@ -200,7 +213,7 @@ public sealed interface Request
         }
     }
 
-    /** Gives a {@link Page}, which only counts if it may have no bytes. */
+    /** Reads one {@link Page} of a range at a revision. If {@code maxBytes} is 0, it only counts the keys. */
     record Scan(Span span, boolean descending, long revision, int maxEntries, int maxBytes) implements Request {
         static final int CODE = 20;
 
@@ -225,7 +238,12 @@ public sealed interface Request
         }
     }
 
-    /** Gives a list of a key's rows, newest first: those through a revision, less so many of that revision's own. */
+    /**
+     * Reads one page of a key's history. The result lists its rows from {@code revision} backwards.
+     *
+     * @param skipped how many rows of that revision earlier pages held, since a transaction can write a key many
+     *     times
+     */
     record Versions(byte[] key, long revision, int skipped, int maxBytes) implements Request {
         static final int CODE = 21;
 
@@ -247,7 +265,7 @@ public sealed interface Request
         }
     }
 
-    /** Gives the revision that the store had at the end of a millisecond. */
+    /** Asks which revision the store had at the end of a given millisecond. */
     record RevisionAt(long timeMillis) implements Request {
         static final int CODE = 22;
 
@@ -262,7 +280,10 @@ public sealed interface Request
         }
     }
 
-    /** Gives the position to go on from and a list of rows. It is parked while there is nothing to tell. */
+    /**
+     * Asks for the changes to a range, and is parked while there are none. The result is the position to go on from,
+     * and a list of rows.
+     */
     record Watch(Span span, Position from, int maxBytes) implements Request {
         static final int CODE = 23;
 
@@ -276,7 +297,12 @@ public sealed interface Request
         }
     }
 
-    /** Gives a new lease's id and the revision. A lease that holds keeps the history since that revision. */
+    /**
+     * Creates a lease. The result is its id and the revision.
+     *
+     * @param holds whether the lease keeps the history since {@code revision} from being dropped, as a snapshot's
+     *     does
+     */
     record Grant(long lifeMillis, boolean holds, long revision) implements Request {
         static final int CODE = 24;
 
@@ -295,7 +321,7 @@ public sealed interface Request
         }
     }
 
-    /** Gives a flag: whether the lease was alive. */
+    /** Restarts a lease's time to live. The result says whether the lease was still alive. */
     record Renew(long lease) implements Request {
         static final int CODE = 25;
 
@@ -305,7 +331,7 @@ public sealed interface Request
         }
     }
 
-    /** Gives a flag: whether the lease was alive. */
+    /** Ends a lease and deletes its keys. The result says whether the lease was still alive. */
     record Revoke(long lease) implements Request {
         static final int CODE = 26;
 
@@ -315,7 +341,10 @@ public sealed interface Request
         }
     }
 
-    /** Gives the revision, the oldest one, the keys, their bytes, the history's bytes, the settings and one's grants. */
+    /**
+     * Asks for the newest and oldest revisions, the number of keys, their size, the history's size, the settings, and
+     * the caller's grants, in that order.
+     */
     record Status() implements Request {
         static final int CODE = 27;
 
@@ -330,7 +359,10 @@ public sealed interface Request
         }
     }
 
-    /** The administrator's. Ends some of an identity's leases, and gives their number, which is 0 once none is left. */
+    /**
+     * Ends some of an identity's leases. The result is their number, so the sender repeats it until that is 0. Only the
+     * administrator may send it.
+     */
     record RevokeAll(String identity) implements Request {
         static final int CODE = 31;
 
@@ -344,7 +376,7 @@ public sealed interface Request
         }
     }
 
-    /** The administrator's. Gives nothing. */
+    /** Changes a setting. It has no result. Only the administrator may send it. */
     record Configure(Setting setting, long value) implements Request {
         static final int CODE = 28;
 
@@ -358,7 +390,10 @@ public sealed interface Request
         }
     }
 
-    /** The administrator's. Without grants, the identity goes back to having none of its own. Gives nothing. */
+    /**
+     * Replaces an identity's grants, or removes them if {@code grants} is null. It has no result. Only the
+     * administrator may send it.
+     */
     record Permit(String identity, @Nullable Grants grants) implements Request {
         static final int CODE = 29;
 
@@ -375,7 +410,10 @@ public sealed interface Request
         }
     }
 
-    /** The administrator's. Gives a list of the next few names with their grants, which is empty at the end. */
+    /**
+     * Lists the next few identities after a name, with their grants. The list is empty at the end. Only the
+     * administrator may send it.
+     */
     record ListGrants(String after) implements Request {
         static final int CODE = 30;
 

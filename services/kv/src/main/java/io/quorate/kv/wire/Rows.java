@@ -8,14 +8,17 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * A row is one version of one key in a single array, the same in the heap, in a reply and in a snapshot: the key's
- * length, the revision, the time, the lease, the writer's length, the key, the writer and the value. It never changes. A
- * rewind's row has a mark on the writer's length, and its origin before the value.
+ * Builds and reads rows. A row is one version of one key, packed in a single byte array that is never modified. The
+ * same array is kept in the heap, sent in replies and written to snapshots, so nothing has to be converted.
+ *
+ * <p>A row holds the key's length (4 bytes), the revision, the date and the lease (8 bytes each), the length of the
+ * writer's name (1 byte), the key, the writer's name, and the value. In a row that a rewind wrote, the highest bit of
+ * the writer's length is set, and the revision that was restored (8 bytes) comes before the value.
  */
 public final class Rows {
     public static final long NO_LEASE = 0;
 
-    /** In the lease's place, marks the row that records a deletion. */
+    /** Stored in place of the lease, this marks a row that records a deletion. */
     public static final long DELETED = -1;
 
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
@@ -47,7 +50,7 @@ public final class Rows {
         return KEY + keyLength + Limits.NAME_BYTES + Long.BYTES;
     }
 
-    /** A copy of a row that says which revision's state of the key it brings back. */
+    /** Returns a copy of a row that is marked as a rewind's, with the revision whose value it restores. */
     public static byte[] withOrigin(byte[] row, long origin) {
         int offset = valueOffset(row);
         byte[] marked = Arrays.copyOf(row, row.length + Long.BYTES);
@@ -57,7 +60,7 @@ public final class Rows {
         return marked;
     }
 
-    /** The revision whose state a rewind's row brought back, and 0 for any other row. */
+    /** Returns the revision whose value a rewind's row restored, or 0 for any other row. */
     public static long origin(byte[] row) {
         return isRewound(row) ? (long) LONG.get(row, valueOffset(row) - Long.BYTES) : 0;
     }
@@ -70,7 +73,7 @@ public final class Rows {
         return row[WRITER_LENGTH] & (REWOUND - 1);
     }
 
-    /** Whether bytes from elsewhere may be given to the other methods. */
+    /** Checks a row from a snapshot. The other methods assume a well-formed row and check nothing. */
     public static boolean isWellFormed(byte[] row) {
         return row.length > KEY
                 && keyLength(row) > 0
@@ -94,7 +97,10 @@ public final class Rows {
         return Arrays.compareUnsigned(row, KEY, KEY + keyLength(row), key, 0, key.length);
     }
 
-    /** Eight bytes of the row's key from an offset, padded with zeros. Where two hints differ, they order as the keys do. */
+    /**
+     * Returns eight bytes of the row's key, from an offset on and padded with zeros. If two keys agree before that
+     * offset and their hints differ, the hints compare as the keys do.
+     */
     public static long hint(byte[] row, int offset) {
         return eightBytes(row, KEY + offset, KEY + keyLength(row));
     }

@@ -4,7 +4,10 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Source;
 import java.util.List;
 
-/** What the administrator may set. The order is part of the formats. */
+/**
+ * The settings that the administrator may change, with their defaults and ranges. Requests and snapshots rely on the
+ * order of the constants.
+ */
 public enum Setting {
     QUOTA_BYTES("The quota in bytes", 2L << 30, 0, 1L << 37),
     RETENTION_MILLIS("The retention period in milliseconds", 0, 0, Limits.LONGEST_MILLIS),

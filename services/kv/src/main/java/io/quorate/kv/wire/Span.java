@@ -5,7 +5,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.Arrays;
 
-/** The keys from one, inclusive, to another, exclusive, in the order of unsigned bytes. An empty end is no end. */
+/**
+ * A range of keys in the order of their unsigned bytes. It includes {@code from} and excludes {@code to}. An empty
+ * {@code to} means that there is no upper bound.
+ */
 public record Span(byte[] from, byte[] to) {
     public static final Span ALL = new Span(new byte[0], new byte[0]);
 
@@ -29,7 +32,7 @@ public record Span(byte[] from, byte[] to) {
         return new Span(prefix, end);
     }
 
-    /** The first key after this one. */
+    /** Returns the smallest key that is greater than this one, which is the key with a zero byte added. */
     public static byte[] successor(byte[] key) {
         return Arrays.copyOf(key, key.length + 1);
     }
@@ -62,14 +65,17 @@ public record Span(byte[] from, byte[] to) {
         return Rows.compareKey(row, from) >= 0 && (isEndless() || Rows.compareKey(row, to) < 0);
     }
 
-    /** Whether the bounds let in no key that lacks the prefix. */
+    /** Whether every key that the range could hold starts with the prefix. */
     public boolean isWithin(byte[] prefix) {
         Span outer = ofPrefix(prefix);
         return startsWith(from, prefix)
                 && (outer.isEndless() || (!isEndless() && Arrays.compareUnsigned(to, outer.to) <= 0));
     }
 
-    /** A prefix of every key here: the key or prefix itself, if the span was made of one. */
+    /**
+     * Returns a prefix that every key in the range has. For a range made from one key or prefix, it is that key or
+     * prefix.
+     */
     public byte[] sharedPrefix() {
         if (isWithin(from)) {
             return from;
@@ -84,12 +90,13 @@ public record Span(byte[] from, byte[] to) {
 
     /** The part that is below a key. */
     public Span endingAt(byte[] key) {
-        // Nothing is below the empty key, nor below the lowest real one.
+        // An empty end would mean no bound. The lowest valid key, a single zero byte, gives the empty range that is
+        // meant.
         byte[] end = key.length == 0 ? new byte[1] : key;
         return isEndless() || Arrays.compareUnsigned(end, to) < 0 ? new Span(from, end) : this;
     }
 
-    /** What is left once a walk has passed a key. */
+    /** Returns what is left of the range once a scan in this direction has passed a key. */
     public Span past(byte[] key, boolean descending) {
         return descending ? endingAt(key) : startingAt(successor(key));
     }

@@ -1,4 +1,8 @@
-/** The bytes that the store's client and its replicas exchange, and their limits. It depends on the public API alone. */
+/**
+ * The requests and replies that the store's client and replicas exchange, their bytes and their limits. Start at
+ * {@link io.quorate.kv.wire.Request}. Requests are kept in logs, so a released format never changes. This package
+ * depends only on Quorate's public API.
+ */
 @NullMarked
 package io.quorate.kv.wire;
 

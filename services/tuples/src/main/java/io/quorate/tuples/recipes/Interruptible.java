@@ -4,7 +4,10 @@ import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
 import java.util.function.Supplier;
 
-/** Runs a call that is only a step of a recipe's wait, so that an interrupt ends it as it ends the wait itself. */
+/**
+ * Makes an ordinary call throw {@link InterruptedException} when its thread is interrupted. A recipe's blocking method
+ * makes such calls before and after its wait, and should report an interrupt in the same way whenever it comes.
+ */
 final class Interruptible {
     private Interruptible() {}
 

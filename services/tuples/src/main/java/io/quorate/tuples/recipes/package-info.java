@@ -1,4 +1,7 @@
-/** A lock, an election, a barrier and a work queue. They use only {@link io.quorate.tuples}, and are short to read. */
+/**
+ * A lock, an election, a barrier and a work queue. They are built only on the public methods of
+ * {@link io.quorate.tuples}, so they also serve as examples of it.
+ */
 @NullMarked
 package io.quorate.tuples.recipes;
 

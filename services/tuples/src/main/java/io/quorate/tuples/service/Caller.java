@@ -9,9 +9,9 @@ import io.quorate.tuples.wire.Who;
 import java.nio.charset.StandardCharsets;
 
 /**
- * Who asks.
+ * The sender of a request, as the checks of rights need it.
  *
- * @param session 0 for a query
+ * @param session the sender's session, or 0 for a query, which has none
  */
 record Caller(String identity, long session, boolean administrator) {
     static Caller of(Command command) {
@@ -27,6 +27,7 @@ record Caller(String identity, long session, boolean administrator) {
         out.putBoolean(administrator).putString(identity).putLong(session);
     }
 
+    /** Whether a list allows this caller. The administrator passes every list. */
     boolean isAmong(Who who) {
         return administrator || who.includes(identity);
     }

@@ -8,7 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The changes of one step. Closing it undoes them, unless it was committed. */
+/**
+ * Makes the changes of one atomic step, and remembers how to undo them. Use it in a try-with-resources statement:
+ * closing it without a commit undoes everything, so a step that fails halfway leaves no trace.
+ *
+ * <p>A removed tuple is only marked as removed, and stays in its indexes until the commit. Undoing the removal
+ * therefore gives it back its place among the oldest.
+ */
 final class Edit implements AutoCloseable {
     final long nowMillis;
     private final Store store;
@@ -82,6 +88,7 @@ final class Edit implements AutoCloseable {
         undoing.add(() -> store.setDue(row, before));
     }
 
+    /** Lends a tuple, and returns the loan's number. */
     long lend(Row row, Caller borrower, long leaseMillis) {
         Limits.require(row.space.loans < Limits.SPACE_LOANS, "loans in a space", Limits.SPACE_LOANS);
         store.memory.requireRoomToHold(borrower.identity(), Memory.LOAN_BYTES);
@@ -108,7 +115,10 @@ final class Edit implements AutoCloseable {
         Limits.require(++changes <= Limits.CHANGES, "inserts and removals in one step", Limits.CHANGES);
     }
 
-    /** Returns the rows that have become available, some of which may be gone again. */
+    /**
+     * Makes the changes permanent. Returns the tuples that were inserted or given back, which the caller must offer to
+     * the waiters. Some of them may have been removed again in the same step.
+     */
     List<Row> commit() {
         committed = true;
         removed.forEach(row -> row.space.unlink(row));

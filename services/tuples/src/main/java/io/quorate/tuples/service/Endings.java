@@ -8,7 +8,10 @@ import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Rows or leases that end at a time or with a session. */
+/**
+ * Indexes tuples or loans by the time at which they expire, and by the session that they end with. Ties are broken by
+ * their numbers, so every replica ends them in the same order.
+ */
 final class Endings<T> {
     private final ToLongFunction<T> dueMillis;
     private final ToLongFunction<T> session;
@@ -16,7 +19,10 @@ final class Endings<T> {
     private final NavigableSet<T> byDue;
     private final Map<Long, NavigableSet<T>> bySession = new HashMap<>();
 
-    /** A time or session of 0 stands for none. Neither may change while the thing is here. */
+    /**
+     * A time or a session of 0 means that there is none. An item's time and session must not change while it is in the
+     * index.
+     */
     Endings(ToLongFunction<T> number, ToLongFunction<T> dueMillis, ToLongFunction<T> session) {
         this.dueMillis = dueMillis;
         this.session = session;
@@ -45,7 +51,7 @@ final class Endings<T> {
         }
     }
 
-    /** {@link Long#MAX_VALUE} if nothing has a time. */
+    /** Returns the earliest expiry time, or {@link Long#MAX_VALUE} if nothing expires. */
     long nextDueMillis() {
         return byDue.isEmpty() ? Long.MAX_VALUE : dueMillis.applyAsLong(byDue.first());
     }
@@ -55,6 +61,7 @@ final class Endings<T> {
         return nextDueMillis() <= nowMillis ? byDue.first() : null;
     }
 
+    /** Returns the oldest item that ends with this session, or null. */
     @Nullable
     T firstOf(long ended) {
         NavigableSet<T> all = bySession.get(ended);

@@ -12,9 +12,12 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one caller's operations on one space, into an edit. */
+/**
+ * Runs one caller's operations on one space. It checks each against the space's rules and policy, and calls the
+ * triggers after each change. All changes go through the edit, which the caller commits or undoes.
+ */
 record Evaluation(Store store, Extensions extensions, Space space, Caller caller, Edit edit) {
-    /** Stops at a required operation that does not succeed. */
+    /** Runs the operations in order, and stops after a required one that does not succeed. */
     Answer run(List<Op> ops) {
         List<Found> results = new ArrayList<>(ops.size());
         int searches = 0;
@@ -31,6 +34,7 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         return new Answer(true, results);
     }
 
+    /** Throws {@link DeniedException} unless the space's list of inserters and its policy allow the operation. */
     void admit(Op op) {
         if ((op.kind().hasTuple() || op.kind() == Op.Kind.ABSENT) && !caller.isAmong(space.rules.inserters())) {
             throw new DeniedException(caller.identity() + " may not insert into the space '" + space.name + "'.");
@@ -38,13 +42,16 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         extensions.requireConsent(space, caller, op, edit.nowMillis);
     }
 
-    /** Runs an operation that waits. It does not succeed, and changes nothing, unless it finds all that it asks for. */
+    /**
+     * Tries an operation that may wait. Unless there are as many matches as it needs, it changes nothing and does not
+     * succeed.
+     */
     Found attempt(Op op) {
         List<Row> rows = find(op, op.awaited(), op.awaited());
         return rows.isEmpty() ? Found.NOTHING : grant(op, rows);
     }
 
-    /** Runs an operation that waits, on the first of these matches, which are enough for it. */
+    /** Completes an operation that may wait, using the first of these matches. There must be enough of them. */
     Found grant(Op op, Collection<Row> matches) {
         return switch (op.kind()) {
             case ENOUGH -> Found.SUCCESS;
@@ -79,6 +86,10 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         return space.find(op.pattern(), least, most, row -> row.isAvailableTo(op, caller));
     }
 
+    /**
+     * Also sees tuples that are on loan or hidden from the caller. Otherwise {@code cas} could insert a second copy of
+     * a lock's tuple.
+     */
     private boolean isAbsent(Op op) {
         return space.find(op.pattern(), 1, 1, row -> true).isEmpty();
     }
@@ -132,7 +143,10 @@ record Evaluation(Store store, Extensions extensions, Space space, Caller caller
         return Found.SUCCESS;
     }
 
-    /** Its number is where the next page starts, or 0 if there is none. */
+    /**
+     * Reads one page of a scan. The result's number is that of the tuple after which the next page starts, or 0 at the
+     * end.
+     */
     private Found page(Op op) {
         List<Row> rows = new ArrayList<>();
         long[] bytes = {0};

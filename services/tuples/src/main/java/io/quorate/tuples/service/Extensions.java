@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The policies and triggers that are installed on this replica, and how they are called. */
+/**
+ * Holds the policies and triggers that are installed on this replica, and calls them. They are the operator's code, so
+ * they get only a restricted view of the space. A policy that throws denies the operation.
+ */
 final class Extensions {
     private record Asked(String caller, Policy.Action action, Op op) implements Policy.Attempt {
         @Override
@@ -89,7 +92,7 @@ final class Extensions {
         }
     }
 
-    /** What is done with a loan was allowed with the loan. */
+    /** Returns null for an operation on a loan. The policy allowed the loan, and is not asked again. */
     private static Policy.@Nullable Action actionOf(Op.Kind kind) {
         return switch (kind) {
             case OUT -> Policy.Action.INSERT;
@@ -103,7 +106,10 @@ final class Extensions {
         };
     }
 
-    /** At least one of the rows is given. The caller is absent if a row ended by itself. */
+    /**
+     * Runs the space's triggers for one change. At least one of the two tuples must be given. The caller is null if the
+     * tuple expired or its session ended.
+     */
     void onChange(@Nullable Row removed, @Nullable Row inserted, @Nullable Caller caller, Edit edit) {
         Row subject = inserted == null ? requireNonNull(removed) : inserted;
         Space space = subject.space;

@@ -7,8 +7,11 @@ import java.nio.ByteOrder;
 import java.util.random.RandomGenerator;
 
 /**
- * Hashes fields for the indexes. Each copy of the service has a seed of its own, so that no client can pick tuples that
- * collide. No result depends on it: an index only proposes rows, in their order, and each is then compared.
+ * Hashes fields for the indexes. Each instance of the service picks a random seed, so that a client cannot choose
+ * tuples that collide and make searches slow.
+ *
+ * <p>The seed differs between replicas, so no result may depend on it. None does: an index only proposes candidates,
+ * oldest first, and each is then compared with the pattern.
  */
 final class Hashes {
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -21,7 +24,7 @@ final class Hashes {
         multiplier = random.nextLong() | 1L << 62 | 1;
     }
 
-    /** One hash for each field. */
+    /** Returns one hash for each field of a tuple or pattern. */
     long[] of(byte[] fields) {
         long[] hashes = new long[Fields.count(fields)];
         for (int i = 0, at = 0; i < hashes.length; i++) {
@@ -39,7 +42,7 @@ final class Hashes {
         return hashes;
     }
 
-    /** One hash for the fields in a mask. */
+    /** Combines the hashes of the fields that a mask selects into one index key. */
     long key(long[] hashes, int mask) {
         long key = seed;
         for (int left = mask; left != 0; left &= left - 1) {

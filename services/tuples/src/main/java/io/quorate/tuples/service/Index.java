@@ -3,19 +3,25 @@ package io.quorate.tuples.service;
 import java.util.Arrays;
 
 /**
- * The slots of a {@link Shape} by a hash of some fields, each chain in the order of adding. It is all arrays of numbers,
- * so that a million rows give the garbage collector nothing to follow.
+ * A hash index on some of the fields of the tuples in a {@link Shape}. Tuples are known by their slot numbers. Those
+ * with the same key form a chain, oldest first.
+ *
+ * <p>It consists only of arrays of numbers, so even a million tuples give the garbage collector no references to trace.
  */
 final class Index {
     private static final int FIRST_CELLS = 4;
 
+    /** Bit i is set if field i is part of the key. */
     final int mask;
-    /** Circular chains, by slot. */
+    /** For each slot, the next and the previous slot of its chain. The chains are circular. */
     private int[] next;
 
     private int[] previous;
 
-    /** An open-addressed table of chains, in which a length of 0 marks a free cell. */
+    /**
+     * A hash table with linear probing, in three parallel arrays: each chain's key, first slot and length. A length of
+     * 0 marks a free cell.
+     */
     private long[] keys = new long[FIRST_CELLS];
 
     private int[] firsts = new int[FIRST_CELLS];
@@ -37,7 +43,7 @@ final class Index {
         return lengths[cell(key)];
     }
 
-    /** Only for a chain that is not empty. */
+    /** Returns the oldest slot of a chain. The result has no meaning if the chain is empty. */
     int first(long key) {
         return firsts[cell(key)];
     }
@@ -90,7 +96,10 @@ final class Index {
         return cell;
     }
 
-    /** Moves later cells back into a freed one, wherever a search for them would otherwise stop at it. */
+    /**
+     * Fills a freed cell by moving later cells back. Otherwise a probe for one of those would stop at the gap and miss
+     * it.
+     */
     private void close(int freed) {
         int last = keys.length - 1;
         int gap = freed;

@@ -16,9 +16,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The requests about spaces, rather than about their tuples. */
+/**
+ * Runs the requests that create, configure, list and delete spaces, and those that change the administrator's settings.
+ */
 record Management(Store store, Extensions extensions) {
-    /** Of the spaces that the caller may read. */
+    /** Lists the spaces that the caller may read. */
     Inventory survey(Caller caller) {
         return new Inventory(
                 store.capacityBytes,
@@ -39,7 +41,10 @@ record Management(Store store, Extensions extensions) {
         return Sink.growing(256).putList(page, Grants::writeEntry).toBytes();
     }
 
-    /** Returns false if the space was there, or was not, against the request's assumption. */
+    /**
+     * Runs a request that changes something. Returns false if the space to create already exists, or the space to
+     * change or delete does not.
+     */
     boolean obey(Request request, Caller caller, Step step) {
         if (request instanceof Request.Define define) {
             return define.create() ? create(define, caller) : configure(define, caller);
@@ -61,7 +66,10 @@ record Management(Store store, Extensions extensions) {
         return true;
     }
 
-    /** Ends the waits that their callers' access no longer allows. */
+    /**
+     * Fails the waits that their callers' grants no longer allow, so that a revoked identity is not given a later
+     * tuple.
+     */
     private void denyWaiters(Step step) {
         for (Waiter waiter : List.copyOf(store.waiters.all())) {
             try {

@@ -9,45 +9,51 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Counts the state against the memory budget. Each size is the most heap that a thing can come to take, with every
- * index that searches may build and with tables that are three quarters empty. So the count follows from the state
- * alone, and every replica refuses the same request, also after a restore.
+ * Keeps the tuple space within the replicas' memory budget, so that full spaces refuse inserts instead of running out
+ * of heap.
  *
- * <p>Seven eighths of the budget are for whoever comes first. A sixteenth is reserved for the waiters and loans of
- * identities that have few, so that whoever fills the spaces does not stop the others from taking tuples and locks. The
- * last sixteenth is for the tuples that a step has removed, which stay in the heap until it ends.
+ * <p>Each size is the most heap that a thing can come to take, with every index that searches may build and with hash
+ * tables that are three quarters empty. The total therefore depends only on the replicated state, and not on which
+ * queries a replica has served. So every replica refuses the same request, even after a restore.
+ *
+ * <p>Anyone may use seven eighths of the budget. One sixteenth is reserved for the waiters and loans of identities that
+ * have few, so that whoever fills the spaces cannot stop the others from taking tuples and locks. The last sixteenth is
+ * for the tuples that a step has removed, which stay in the heap until it ends.
  */
 final class Memory {
-    /** A space with the longest lists that its rules may have, so that it can be configured when memory is full. */
+    /**
+     * A space is charged as if its rules had the longest lists allowed, so that it can still be configured when memory
+     * is full.
+     */
     static final long SPACE_BYTES = 24 << 10;
 
-    /** A loan, its borrower, and its places in the tables of loans and of endings. */
+    /** The heap for a loan, its borrower, and its entries in the map of loans and the expiry index. */
     static final long LOAN_BYTES = 512;
 
-    /** A row, its slot, its place among the paths, and its places among the endings, where a session may be new. */
+    /** The heap for a stored tuple's object, its slot, and its entries in the path index and the expiry index. */
     private static final long ROW_BYTES = 384;
 
-    /** A row's links in one index, and the cells of a chain of its own. */
+    /** The heap for a tuple in one hash index, if no other tuple has its key. */
     private static final long INDEX_ENTRY_BYTES = 96;
 
     private static final long LIST_BYTES = 64;
     private static final long NAME_BYTES = 112;
 
-    /** A {@link Shape} with its bookmarks and counts of misses, and one of its indexes with the fewest slots. */
+    /** The heap for a {@link Shape} without its indexes. The next constant is for one index of the smallest size. */
     private static final long SHAPE_BYTES = 6 << 10;
 
     private static final long INDEX_BYTES = 384;
 
-    /** A waiter with a line and a share of its own, the line's sample, its timer and its parked command. */
+    /** The heap for a waiter that is alone in its group, with that group, its timer and its parked command. */
     private static final long WAITER_BYTES = 2048;
 
     private final Map<String, Long> heldByIdentity = new HashMap<>();
     private long budget = Long.MAX_VALUE;
 
-    /** Of spaces and their tuples. */
+    /** The heap taken by spaces, tuples and grants. */
     private long dataBytes;
 
-    /** Of waiters and loans. */
+    /** The heap taken by waiters and loans. */
     private long heldBytes;
 
     static long ofRow(Row row) {
@@ -58,17 +64,20 @@ final class Memory {
                 + ofList(row.takers);
     }
 
-    /** What the first tuple of a length adds to a space. */
+    /** Returns the extra heap that a space needs for its first tuple with this many fields. */
     static long ofShape(int length) {
         return SHAPE_BYTES + INDEX_BYTES * (1 + Shape.mostFieldIndexes(length));
     }
 
-    /** The pattern counts twice, since a line keeps that of its first waiter after that one has gone. */
+    /**
+     * The pattern is counted twice, because a group of waiters keeps its first waiter's pattern after that waiter has
+     * gone.
+     */
     static long ofWaiter(byte[] pattern) {
         return WAITER_BYTES + 2 * HeapCost.ofArray(pattern.length);
     }
 
-    /** An identity's name and its place in the map take less than a row's own objects do. */
+    /** The fixed size of a tuple serves as an upper bound for the identity's name and its map entry. */
     static long ofGrants(Grants grants) {
         return ROW_BYTES + ofList(grants.readable()) + ofList(grants.writable());
     }
@@ -77,7 +86,7 @@ final class Memory {
         return who.names() == null ? 0 : LIST_BYTES + NAME_BYTES * who.count();
     }
 
-    /** The budget is not part of the state, so each step must give it before anything is checked. */
+    /** The budget is not part of the snapshot, so each step must set it before anything is checked. */
     void setBudget(long bytes) {
         budget = bytes;
     }
@@ -90,25 +99,32 @@ final class Memory {
         return dataBytes;
     }
 
-    /** The bytes are negative for something that has gone. */
+    /** Charges for a space, a tuple or grants. A negative size releases the charge. */
     void addData(long bytes) {
         dataBytes += bytes;
     }
 
-    /** The bytes are negative for a waiter or loan that has ended. */
+    /** Charges an identity for a waiter or a loan. A negative size releases the charge. */
     void hold(String identity, long bytes) {
         heldBytes += bytes;
         heldByIdentity.merge(identity, bytes, (had, more) -> had + more == 0 ? null : had + more);
     }
 
-    /** Refuses more data unless it fits, or its step has removed as much since the data had the given size. */
+    /**
+     * Refuses more data if it does not fit. A step that has removed at least as much as it adds is always allowed.
+     *
+     * @param dataBytesBefore the size of the data when the step began
+     */
     void requireRoom(long bytes, long dataBytesBefore) {
         if (dataBytes + bytes > dataBytesBefore && used() + bytes > unreservedBytes()) {
             throw full("Take some tuples");
         }
     }
 
-    /** Refuses a step whose new tuples do not fit beside the removed ones, which it needs in case it is undone. */
+    /**
+     * Refuses a step whose new tuples do not fit beside the ones that it removed, which are kept until it ends in case
+     * it is undone.
+     */
     void requireRoomToReplace(long insertedBytes, long dataBytesBefore) {
         long room = Math.max(0, unreservedBytes() - heldBytes - dataBytesBefore) + reserveBytes();
         if (insertedBytes > room) {

@@ -13,9 +13,12 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The rows whose first field is a string, by that string. It is the built-in trigger's, which renames subtrees. */
+/**
+ * Implements the built-in trigger {@code rename}. It sorts the tuples whose first field is a string by that string,
+ * which it treats as a path, so that everything under a path can be found and moved.
+ */
 final class PathIndex {
-    /** It compares the rows' own bytes, since a copy of each path would be heap that no limit counts. */
+    /** Compares the tuples' own bytes, because a decoded copy of each path would take heap that no limit counts. */
     private final NavigableSet<Row> byPath = new TreeSet<>(PathIndex::compare);
 
     private static int compare(Row one, Row other) {
@@ -33,7 +36,10 @@ final class PathIndex {
         return Fields.startsWithString(row.fields) ? (String) Fields.valueAt(row.fields, 0) : null;
     }
 
-    /** Sorts before every row of that path, which may be a byte longer than a tuple can be. */
+    /**
+     * Makes a search key that sorts before every tuple with this path. It bypasses the usual encoder, because the path
+     * may be one byte longer than a tuple allows.
+     */
     private static Row bound(Row like, String path) {
         byte[] fields = Sink.growing(0).putByte(like.fields[0]).putString(path).toBytes();
         return new Row(like.space, 0, fields, Who.EVERYONE, Who.EVERYONE, 0, 0);
@@ -52,8 +58,11 @@ final class PathIndex {
     }
 
     /**
-     * Moves all that is under a replaced row's path to be under its replacement's. The rows keep their order, rights
-     * and ends. The caller must be able to take each, or anyone could move a subtree by making a root for it.
+     * Moves every tuple under the removed tuple's path to the same place under the inserted tuple's path. The moved
+     * tuples keep their order, rights and expiry.
+     *
+     * <p>The caller must be allowed to take each of them. Otherwise anyone could move another's subtree, by inserting a
+     * tuple at its root and then replacing that.
      */
     void rename(Row removed, Row inserted, Caller caller, Edit edit) {
         String from = pathOf(removed);

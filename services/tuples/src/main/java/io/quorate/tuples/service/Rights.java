@@ -10,7 +10,11 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Which identity may use which spaces. With nothing set, as in a cluster of release 1.0.0, everyone may use all. */
+/**
+ * Keeps each identity's grants of spaces, and checks requests against them. An identity without grants of its own has
+ * those of {@link Grants#OTHERS}. If those are not set either, as in a cluster founded by release 1.0.0, it may use
+ * every space.
+ */
 final class Rights {
     static final int MOST_IDENTITIES = 10_000;
     private static final long MOST_HEAP_BYTES = 8 << 20;
@@ -27,7 +31,10 @@ final class Rights {
         return Collections.unmodifiableNavigableMap(grants);
     }
 
-    /** Full spaces do not refuse it, so that the administrator can restrict whoever has filled them. */
+    /**
+     * Replaces or removes an identity's grants. This works even when the memory budget is used up, so that the
+     * administrator can restrict whoever has filled the spaces.
+     */
     void set(String identity, @Nullable Grants given) {
         Grants old = grants.get(identity);
         long growth = (given == null ? 0 : Memory.ofGrants(given)) - (old == null ? 0 : Memory.ofGrants(old));
@@ -50,7 +57,10 @@ final class Rights {
         return caller.administrator() ? Grants.ALL : of(caller.identity());
     }
 
-    /** Decides from the request alone, so that a denial does not even tell whether the space exists. */
+    /**
+     * Throws {@link DeniedException} unless the caller may make this request. It looks only at the request, so a denial
+     * does not even reveal whether the space exists.
+     */
     void require(Caller caller, Request request) {
         if (request instanceof Request.Run run) {
             require(caller, run.space(), run.ops().stream().anyMatch(Rights::writes));
@@ -75,7 +85,10 @@ final class Rights {
         }
     }
 
-    /** A test for absence sees hidden tuples too, which only those may who can insert. */
+    /**
+     * A test for absence counts as a write, because it also sees hidden tuples, which only those who may insert are
+     * allowed to do.
+     */
     private static boolean writes(Op op) {
         return !op.kind().onlyReads() || op.kind() == Op.Kind.ABSENT;
     }

@@ -7,12 +7,17 @@ import io.quorate.tuples.wire.Who;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
-/** A tuple in a space. */
+/**
+ * A tuple as a replica keeps it, with its rights, its expiry and its current loan. The code calls it a row, to tell it
+ * from the API's {@link Tuple}.
+ */
 final class Row {
     static final Comparator<Row> OLDEST_FIRST = Comparator.comparingLong(row -> row.number);
 
     final Space space;
+    /** Tuples and loans are numbered from one counter, so a lower number means an older tuple. */
     final long number;
+
     final byte[] fields;
     final Who readers;
     final Who takers;
@@ -26,10 +31,13 @@ final class Row {
     @Nullable
     Lease lease;
 
-    /** Its place in its {@link Shape}. */
+    /** Its index in the array of its {@link Shape}. */
     int slot;
 
-    /** A removed row stays linked until its step is certain, so that undoing it restores its place. */
+    /**
+     * A removed tuple stays in the indexes until its step is committed, so that undoing the step restores its place.
+     * Searches skip it.
+     */
     boolean removed;
 
     Row(Space space, long number, byte[] fields, Who readers, Who takers, long session, long dueMillis) {
@@ -42,7 +50,10 @@ final class Row {
         this.dueMillis = dueMillis;
     }
 
-    /** What it counts for in the capacity and in its space's size. {@link Memory} has what it takes of the heap. */
+    /**
+     * Returns what it counts against its space's limit and the total capacity. Its heap is estimated separately, by
+     * {@link Memory}.
+     */
     long weight() {
         return fields.length + 256L + 96L * Fields.count(fields) + 128L * (readers.count() + takers.count());
     }

@@ -18,18 +18,27 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Serves the waiters that new rows can satisfy, always the one that came first. No waiter could be satisfied before
- * those rows came, so one that needs a single row gets a new one, without a search. And where the head of a queue cannot
- * be satisfied, nobody behind it can.
+ * Gives newly available tuples to the waiters that they satisfy, always serving the oldest waiter first. An instance
+ * lives for one step.
+ *
+ * <p>Two facts keep this cheap. No waiter could be satisfied before these tuples arrived, so one that needs a single
+ * tuple can be given a new one without a search. And the waiters in one queue all need the same, so if the first cannot
+ * be satisfied, none behind it can.
+ *
+ * <p>Each waiter is served in an edit of its own. If its policy or a trigger fails, only that waiter gets the error.
  */
 final class Serving {
-    /** The rows that are available to a line, oldest first. Some may have been taken since. */
+    /**
+     * The tuples that are available to one group of waiters, oldest first. Some may have been taken since they were
+     * added.
+     */
     private static final class Supply {
         final WaitingRoom.Line line;
         final Deque<Row> rows = new ArrayDeque<>();
-        /** Whether it also has the rows from before this step, which count toward a wait for several. */
+        /** Whether it also holds the matches from before this step, which count when a waiter needs several tuples. */
         boolean whole;
 
+        /** The value of {@code takes} when the taken tuples were last removed from here. */
         long prunedAtTakes;
 
         Supply(WaitingRoom.Line line) {
@@ -37,13 +46,14 @@ final class Serving {
         }
     }
 
+    /** The first waiter of a queue, with the tuples that might satisfy it. */
     private record Turn(Waiter waiter, Supply supply) {}
 
     private final Store store;
     private final Extensions extensions;
     private final Step step;
     private final Map<WaitingRoom.Line, Supply> supplies = new HashMap<>();
-    /** The heads of the queues that may be satisfied, by ticket. */
+    /** The waiters to try next, by ticket and so oldest first. */
     private final NavigableMap<Long, Turn> turns = new TreeMap<>();
 
     private final Map<String, Long> answeredBytes = new HashMap<>();
@@ -55,6 +65,7 @@ final class Serving {
         this.step = step;
     }
 
+    /** Serves every waiter that these tuples, or any that triggers insert meanwhile, can satisfy. */
     static void offer(List<Row> rows, Store store, Extensions extensions, Step step) {
         if (!rows.isEmpty() && !store.waiters.all().isEmpty()) {
             Serving serving = new Serving(store, extensions, step);
@@ -63,7 +74,10 @@ final class Serving {
         }
     }
 
-    /** The rows are oldest first, and newer than any that were added before. */
+    /**
+     * Hands tuples to the groups that could use them. They must be sorted oldest first, and be newer than any added
+     * before.
+     */
     private void add(List<Row> rows) {
         Set<Supply> grown = new HashSet<>();
         for (Row row : rows) {
@@ -108,7 +122,7 @@ final class Serving {
         }
     }
 
-    /** If so, its first so many rows are all still available. */
+    /** Whether enough tuples are left. If it returns true, the first {@code needed} of them are all still available. */
     private boolean has(Supply supply, int needed) {
         Waiter sample = supply.line.sample;
         if (needed > 1 && supply.prunedAtTakes < takes) {
@@ -121,9 +135,13 @@ final class Serving {
         return supply.rows.size() >= needed;
     }
 
-    /** Returns the rows that its triggers inserted. A take whose answer cannot be delivered is undone. */
+    /**
+     * Answers one waiter, and returns the tuples that triggers inserted as a result. If the reply cannot be delivered,
+     * the take is undone, so that the tuple is not lost.
+     */
     private List<Row> serve(Waiter waiter, Collection<Row> available) {
-        // After an outage agreed time leaps, and a loan that ended early in it comes before this waiter's own timer.
+        // After an outage agreed time jumps ahead, and a loan's timer may fire before that of a waiter whose timeout
+        // has also passed. That waiter must not get the tuple.
         if (waiter.dueMillis() < step.time().toEpochMilli()) {
             step.reply(waiter.ticket(), Answer.NO.toBytes());
             return List.of();

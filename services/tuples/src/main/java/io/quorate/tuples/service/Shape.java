@@ -12,15 +12,22 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A space's rows of one length, oldest first, with an index on every field. A search follows the shortest chain among
- * its fields. Where that keeps leading past rows that do not match, those fields get an index together.
+ * Holds and searches a space's tuples that have the same number of fields. A pattern can only match tuples of its own
+ * length, so each length has a table of its own.
+ *
+ * <p>Every field has a hash index. A search follows the shortest chain among the indexes that its pattern can use, and
+ * so visits candidates oldest first. If searches on some combination of fields keep meeting candidates that do not
+ * match, that combination gets a joint index.
+ *
+ * <p>Queries can create joint indexes, so these differ between replicas. They change only the speed of a search, never
+ * its result.
  */
 final class Shape {
     private static final int FIRST_SLOTS = 4;
     private static final int MOST_JOINT_INDEXES = 4;
     private static final int MOST_COUNTED_MASKS = 64;
 
-    /** So few are passed sooner than an index is made. */
+    /** A search that meets no more than this many mismatches does not count towards a joint index. */
     private static final int FREE_MISSES = 32;
 
     private static final int BOOKMARKS = 61;
@@ -28,11 +35,17 @@ final class Shape {
     private final int length;
     private final Hashes hashes;
 
-    /** That of no field, those of single fields, and the joint ones, oldest first. */
+    /**
+     * First the index on no field, which chains all tuples in order. Then one index for each field. Then the joint
+     * indexes, oldest first.
+     */
     private final List<Index> indexes = new ArrayList<>();
 
     private final Map<Integer, Long> missesByMask = new HashMap<>();
-    /** The slots at which pages have lately ended, by their rows' numbers. They are hints, and checked before use. */
+    /**
+     * The slots at which recent pages of scans ended, hashed by the tuple's number. An entry may be stale, so it is
+     * checked before use.
+     */
     private final int[] bookmarks = new int[BOOKMARKS];
 
     private @Nullable Row[] rows = new Row[0];
@@ -46,7 +59,9 @@ final class Shape {
         reset(FIRST_SLOTS);
     }
 
-    /** How many indexes on fields the rows of a length can have: one for each field, and the joint ones. */
+    /**
+     * Returns the most indexes on fields that tuples of this length can have: one for each field, and the joint ones.
+     */
     static int mostFieldIndexes(int length) {
         return length + (length < 3 ? Math.max(0, length - 1) : MOST_JOINT_INDEXES);
     }
@@ -67,7 +82,7 @@ final class Shape {
         return size == 0;
     }
 
-    /** The row must be newer than all others. */
+    /** Adds a tuple, which must be newer than all the others, because the chains are kept in the order of adding. */
     void add(Row row) {
         if (size == rows.length) {
             rows = Arrays.copyOf(rows, 2 * size);
@@ -91,7 +106,7 @@ final class Shape {
         rows[row.slot] = null;
         freeSlots[free++] = row.slot;
         size--;
-        // Or the heap would stay taken while the space counts as nearly empty.
+        // Shrink the arrays. Otherwise they would keep memory that the budget no longer counts.
         if (rows.length > 16 && size < rows.length / 4) {
             List<Row> left = all();
             reset(Math.max(FIRST_SLOTS, 2 * size));
@@ -109,10 +124,12 @@ final class Shape {
     }
 
     /**
-     * Shows the matches after a row's number to a visitor, oldest first, while it returns true. It may change nothing.
+     * Passes the matching tuples to a visitor, oldest first, until it returns false. The visitor must not change the
+     * space.
      *
-     * @param least how many it needs; if there cannot be so many, it may be shown none
-     * @return how many rows were looked at
+     * @param after only tuples with a greater number are visited
+     * @param least how many matches the caller needs. If there cannot be so many, none may be visited.
+     * @return how many tuples were looked at
      */
     int search(byte[] pattern, long after, long least, Predicate<Row> visitor) {
         int mask = Fields.mask(pattern);
@@ -146,21 +163,27 @@ final class Shape {
                 misses++;
             }
         }
-        // One field has an index already, so its misses are collisions of hashes, which another would not spare.
+        // A single field already has an index. Its mismatches are hash collisions, which another index would not avoid.
         if (misses > FREE_MISSES && Integer.bitCount(mask) > 1) {
             onMisses(mask, misses);
         }
         return seen;
     }
 
-    /** A row that matches is in whichever chain the search follows, so a page need not pass all earlier ones to get there. */
+    /**
+     * Returns the slot at which the previous page ended if that is still known, and otherwise {@code first}. A matching
+     * tuple is in every chain that the search might follow, so the search can start there and skip the earlier pages.
+     */
     private int resumption(byte[] pattern, long after, int first) {
         int slot = bookmarks[Math.floorMod(after, BOOKMARKS)];
         Row marked = slot < rows.length ? rows[slot] : null;
         return marked != null && marked.number == after && Fields.matches(pattern, marked.fields) ? slot : first;
     }
 
-    /** An index is made once its lack has cost as much as making it will, so no run of searches can make that a waste. */
+    /**
+     * Builds a joint index once searches on these fields have met as many mismatches as there are tuples. Building it
+     * then costs no more than was already wasted, so no sequence of searches can make the indexing dominate.
+     */
     private void onMisses(int mask, int misses) {
         if (missesByMask.size() >= MOST_COUNTED_MASKS) {
             missesByMask.clear();

@@ -20,12 +20,19 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** The state as a stream of records, each behind its length. Indexes are not part of it. */
+/**
+ * Writes the tuple space to a snapshot, and reads it back. A snapshot is a stream of length-prefixed records: the
+ * version, the global settings, each space followed by its tuples, the waiters, and the grants. Indexes are not stored;
+ * a restore rebuilds them.
+ */
 final class Snapshots {
     private static final int MAGIC = 0x51545550; // QTUP
     private static final int VERSION = 1;
 
-    /** The identities' access follows the waiters. It is written only if any is set, so an old log replays to its snapshots. */
+    /**
+     * This version adds the grants. It is written only if any are set, so that a log of release 1.0.0 replays to the
+     * same snapshots as it did then.
+     */
     private static final int VERSION_WITH_ACCESS = 2;
 
     private static final int RECORD_BYTES = Limits.TUPLE_BYTES + (16 << 10);

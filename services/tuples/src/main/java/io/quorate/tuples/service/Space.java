@@ -13,12 +13,15 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One space: its rules, its rows and its waiters. */
+/** One named space as a replica keeps it: its rules, its tuples by their number of fields, and its waiters. */
 final class Space {
     final String name;
     final WaitingRoom waiting;
 
-    /** How many tuples have each length. Unlike the shapes, this leaves out those that the present step has removed. */
+    /**
+     * How many tuples have each number of fields. Unlike the tables, this leaves out those that the current step has
+     * removed.
+     */
     final int[] tuplesByLength = new int[Limits.FIELDS + 1];
 
     Rules rules = Rules.OPEN;
@@ -26,7 +29,10 @@ final class Space {
     long bytes;
     int loans;
 
-    /** From when the space first has the trigger that renames. Were it dropped, each small command could have it rebuilt. */
+    /**
+     * Null until the space first has the trigger {@code rename}, and kept from then on. Otherwise a client could force
+     * a rebuild with each small command, by turning the trigger off and on.
+     */
     @Nullable
     PathIndex paths;
 
@@ -47,6 +53,7 @@ final class Space {
         }
     }
 
+    /** Adds a tuple to the indexes. {@link Store#enter} does the accounting. */
     void link(Row row) {
         shapes.computeIfAbsent(Fields.count(row.fields), length -> new Shape(length, hashes))
                 .add(row);
@@ -67,7 +74,7 @@ final class Space {
         }
     }
 
-    /** By length, and oldest first within each. */
+    /** Returns every tuple, by number of fields and then oldest first. */
     List<Row> all() {
         List<Row> all = new ArrayList<>();
         shapes.values().forEach(shape -> all.addAll(shape.all()));
@@ -82,7 +89,7 @@ final class Space {
         }
     }
 
-    /** The oldest matches that pass a test: no more than the most, and none unless there are the least. */
+    /** Returns up to {@code most} of the oldest eligible matches, or none if there are fewer than {@code least}. */
     List<Row> find(byte[] pattern, long least, long most, Predicate<Row> eligible) {
         List<Row> found = new ArrayList<>(1);
         if (most > 0) {

@@ -11,7 +11,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The whole state. Rows and leases change only through an {@link Edit}, which can be undone. */
+/**
+ * The whole replicated state of the tuple space: the spaces, loans, waiters, grants and settings. Operations change
+ * tuples and loans only through an {@link Edit}, so that a failed step can be undone.
+ */
 final class Store {
     static final long FIRST_CAPACITY_BYTES = 2L << 30;
 
@@ -24,14 +27,20 @@ final class Store {
             Lease::number, Lease::dueMillis, lease -> lease.borrower().session());
     final Map<Long, Lease> leases = new HashMap<>();
 
-    /** Of the newest row or lease. */
+    /**
+     * The number of the newest tuple or loan. Loans' numbers serve as fencing tokens, so no committed number is used
+     * again.
+     */
     long lastNumber;
 
     long capacityBytes = FIRST_CAPACITY_BYTES;
     long bytes;
     Who creators = Who.EVERYONE;
 
-    /** Whether it has ever held what not everyone may read. Checkpoints outlive the tuples, so this never goes back. */
+    /**
+     * Whether it has ever had a policy, or a tuple that not everyone may read. If so, only the administrator may fetch
+     * a backup. It is never reset, because checkpoints can outlive the tuple.
+     */
     boolean secretive;
 
     private final Hashes hashes;
@@ -58,7 +67,7 @@ final class Store {
         memory.addData(-Memory.SPACE_BYTES);
     }
 
-    /** What a row that is not counted would add to the heap. */
+    /** Returns the heap that a tuple adds. It must be called while the tuple is not counted in its space. */
     static long heapBytes(Row row) {
         int length = Fields.count(row.fields);
         return Memory.ofRow(row) + (row.space.tuplesByLength[length] == 0 ? Memory.ofShape(length) : 0);
@@ -72,13 +81,14 @@ final class Store {
         return space;
     }
 
-    /** Counts a row, whether or not it is linked. */
+    /** Adds a tuple to the counts, the memory budget and the expiry index. {@link Space#link} makes it searchable. */
     void enter(Row row) {
         memory.addData(heapBytes(row));
         account(row, 1);
         rowEndings.add(row);
     }
 
+    /** Reverses {@link #enter}. */
     void leave(Row row) {
         account(row, -1);
         memory.addData(-heapBytes(row));

@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  * same policies and triggers: one that lacks any that a space names cannot restore its state. Not thread-safe.
  */
 public final class TupleSpaceService implements Service {
-    /** The one timer of all rows and leases. A waiter's is its ticket, which is positive. */
+    /** The one timer that serves all expiring tuples and loans. A waiter's timer is its ticket, which is positive. */
     private static final long ENDINGS = 0;
 
-    /** No client's {@code request.max-bytes} is lower. */
+    /** A reply of this size can always be delivered, because {@code request.max-bytes} cannot be set lower. */
     private static final int ALWAYS_FITS_BYTES = 1024;
 
     private final Hashes hashes = new Hashes(new SecureRandom());
@@ -125,7 +125,10 @@ public final class TupleSpaceService implements Service {
         }
     }
 
-    /** A large answer goes as a late reply, which says whether it can be delivered, so that no take loses its tuples. */
+    /**
+     * Commits a step if it succeeded, and serves the waiters. A large reply is sent through {@code Command.reply},
+     * which says whether it can be delivered. If it cannot, the step is undone, so that a take never loses its tuples.
+     */
     private byte[] conclude(Answer answer, Edit edit, Command command) {
         byte[] bytes = answer.toBytes();
         if (answer.applied()
@@ -190,7 +193,10 @@ public final class TupleSpaceService implements Service {
         moveTimer(dueMillis, step);
     }
 
-    /** Waiters are served only after all have ended, so that none is given a tuple that ends in this step. */
+    /**
+     * Removes the tuples and ends the loans that the suppliers give. Waiters are served only afterwards, so that none
+     * is given a tuple that ends in this same step.
+     */
     private void end(Supplier<@Nullable Row> rows, Supplier<@Nullable Lease> leases, Step step) {
         List<Row> offered = new ArrayList<>();
         for (Row row = rows.get(); row != null; row = rows.get()) {
@@ -226,7 +232,10 @@ public final class TupleSpaceService implements Service {
         return waiter != null;
     }
 
-    /** It cannot be refused: the service has a timer for each parked command, and far fewer of those are allowed. */
+    /**
+     * Sets the expiry timer to the earliest expiry, if that has changed. This cannot be refused: the service's only
+     * other timers are those of parked commands, and far fewer parked commands than timers are allowed.
+     */
     private void moveTimer(long fromMillis, Step step) {
         long dueMillis = store.nextDueMillis();
         if (dueMillis == Long.MAX_VALUE && fromMillis != dueMillis) {

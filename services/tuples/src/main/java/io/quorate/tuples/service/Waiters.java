@@ -11,10 +11,13 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The waiters of all spaces. Each has the timer whose number is its ticket. */
+/**
+ * Keeps the waiters of all spaces, finds them by ticket or by their session's key, and enforces the limits on them.
+ * Each waiter has a timer whose number is its ticket.
+ */
 final class Waiters {
     private record Name(long session, long key) implements Comparable<Name> {
-        /** Lets a hash map bear keys that a client chose to collide. */
+        /** Keeps the hash map fast even if a client picks keys that collide. */
         @Override
         public int compareTo(Name other) {
             return session == other.session ? Long.compare(key, other.key) : Long.compare(session, other.session);

@@ -13,12 +13,22 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A space's waiters, arranged so that a new row finds those that it can serve without looking at the rest. */
+/**
+ * Indexes one space's waiters by pattern, so that a new tuple finds the waiters that it matches without looking at the
+ * others.
+ *
+ * <p>Patterns are grouped by their mask, which says which fields are not wildcards. For each mask in use, a new tuple's
+ * fields are hashed and looked up once. The number of masks is limited, which bounds the cost of an insert.
+ */
 final class WaitingRoom {
-    /** Waiters to whom exactly the same rows are available: they have one pattern, one identity and one right. */
+    /**
+     * Waiters to whom exactly the same tuples are available: they have the same pattern and identity, and either all
+     * read or all take.
+     */
     static final class Line {
+        /** The group's first waiter, which stands for all of them in tests of a tuple. It may itself have left. */
         final Waiter sample;
-        /** By the number of rows that they need, and then by ticket. */
+        /** The waiters, by the number of tuples that they need and then by ticket. */
         final NavigableMap<Integer, NavigableMap<Long, Waiter>> queues = new TreeMap<>();
 
         private Line(Waiter sample) {
@@ -32,7 +42,10 @@ final class WaitingRoom {
         }
     }
 
-    /** What one identity has here. Its limits are its own, so that it cannot keep others from waiting. */
+    /**
+     * Counts one identity's waiters. Each identity has limits of its own, so that it cannot keep the others from
+     * waiting.
+     */
     private static final class Share {
         /** How many waiters have each mask, by the pattern's length. */
         final Map<Integer, Map<Integer, Integer>> masks = new HashMap<>();
@@ -41,7 +54,10 @@ final class WaitingRoom {
     }
 
     private final Hashes hashes;
-    /** By the pattern's length, its mask and its key. The inner maps are trees, since a hash table never shrinks. */
+    /**
+     * The groups, by their pattern's length, mask and hash. The inner maps are trees, because a hash table would keep
+     * its memory after the waiters had gone.
+     */
     private final Map<Integer, Map<Integer, Map<Long, List<Line>>>> lines = new HashMap<>();
 
     private final Map<String, Share> shares = new HashMap<>();
@@ -127,7 +143,10 @@ final class WaitingRoom {
         }
     }
 
-    /** The lines to which the row is available, in no fixed order. */
+    /**
+     * Returns the groups whose pattern matches the tuple and who may have it. Their order differs between replicas, so
+     * no result may depend on it.
+     */
     List<Line> linesFor(Row row) {
         if (size == 0) {
             return List.of();

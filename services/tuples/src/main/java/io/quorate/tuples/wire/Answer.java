@@ -6,23 +6,26 @@ import io.quorate.codec.Source;
 import java.util.List;
 
 /**
- * How a step ended.
+ * The reply to a list of operations, to a wait, or to a request that only succeeds or fails.
  *
- * @param applied false if a required operation did not succeed, which is then the last, or if a wait ended with nothing
+ * @param applied false if nothing changed: a required operation did not succeed, or a wait ended without a match
+ * @param found the result of each operation that ran. A required operation that did not succeed is the last.
  */
 public record Answer(boolean applied, List<Found> found) {
     public static final Answer YES = new Answer(true, List.of());
     public static final Answer NO = new Answer(false, List.of());
 
     /**
-     * How one operation ended.
+     * The result of one operation.
      *
-     * @param number a count, or the number of a new tuple, of a loan or of a page's last tuple
+     * @param number depends on the operation: a count, or the number of a new tuple, of a loan, or of a page's last
+     *     tuple
      */
     public record Found(boolean succeeded, long number, List<byte[]> tuples) {
         public static final Found NOTHING = new Found(false, 0, List.of());
         public static final Found SUCCESS = new Found(true, 0, List.of());
 
+        /** Returns the length of this result's encoding. */
         public long bytes() {
             long bytes = 13;
             for (byte[] tuple : tuples) {

@@ -17,11 +17,14 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tuple or pattern as bytes: for each field a tag, then its value. Each value has one encoding, so fields are equal
- * exactly when their bytes are.
+ * Encodes, checks and matches the fields of a tuple or pattern. Each field is a tag byte followed by its value.
+ *
+ * <p>Each value has exactly one encoding, so two fields are equal exactly when their bytes are, and replicas can match
+ * and hash tuples without decoding them. {@link #read} enforces this on bytes from outside. The other methods assume
+ * bytes that it has accepted or that {@link #encode(List, boolean)} has made.
  */
 public final class Fields {
-    /** Stands for a wildcard among values. */
+    /** The wildcard, as it appears in a list of decoded values. */
     public static final Object ANY = new Object() {
         @Override
         public String toString() {
@@ -29,7 +32,7 @@ public final class Fields {
         }
     };
 
-    /** The tag and the length that come before a string's or a byte array's bytes. */
+    /** The size of the tag and the length that come before the content of a string or byte array. */
     public static final int HEADER_BYTES = 5;
 
     private static final int WILDCARD = 0;
@@ -92,7 +95,7 @@ public final class Fields {
         }
     }
 
-    /** Reads and checks a tuple, or with wildcards a pattern. */
+    /** Reads a tuple, or a pattern if {@code wildcards} is true, and checks every field. */
     public static byte[] read(Source in, boolean wildcards) throws MalformedException {
         byte[] fields = TupleEncoding.getBytes(in);
         Limits.require(fields.length <= Limits.TUPLE_BYTES, "bytes in a tuple", Limits.TUPLE_BYTES);
@@ -133,7 +136,7 @@ public final class Fields {
         return Arrays.equals(again, 0, again.length, bytes, from, to);
     }
 
-    /** Where the field that starts here ends. */
+    /** Returns the offset just after the field that starts at {@code at}. */
     public static int end(byte[] fields, int at) {
         return switch (fields[at]) {
             case STRING, BYTES -> at + HEADER_BYTES + (int) INTS.get(fields, at + 1);
@@ -150,7 +153,7 @@ public final class Fields {
         return count;
     }
 
-    /** A bit for each field that is no wildcard, the first field's lowest. */
+    /** Returns the pattern's mask, in which bit i is set if field i is not a wildcard. */
     public static int mask(byte[] pattern) {
         int mask = 0;
         for (int at = 0, bit = 1; at < pattern.length; at = end(pattern, at), bit <<= 1) {

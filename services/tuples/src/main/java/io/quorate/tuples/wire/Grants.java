@@ -5,7 +5,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.Map;
 
-/** The spaces in which an identity may read, and those in which it may do everything. The lists name spaces. */
+/**
+ * The spaces in which an identity may read, and those in which it may do everything. Here the two lists hold names of
+ * spaces, not of identities.
+ */
 public record Grants(Who readable, Who writable) {
     public static final Grants ALL = new Grants(Who.of(), Who.EVERYONE);
     public static final Grants NONE = new Grants(Who.of(), Who.of());

@@ -5,9 +5,9 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.List;
 
-/** Every space, and the administrator's settings. */
+/** The reply that lists the spaces which the caller may read, with the settings that apply to all spaces. */
 public record Inventory(long capacityBytes, Who creators, List<Item> spaces) {
-    /** One space. */
+    /** One space's name, rules and current size. */
     public record Item(String name, Rules rules, long tuples, long bytes, int waiters) {}
 
     public static Inventory decode(byte[] bytes) {

@@ -5,9 +5,9 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
 /**
- * How a tuple is to be kept.
+ * How long a new tuple stays, and who may read and take it. This is the encoded form of the API's {@code Terms}.
  *
- * @param ttlMillis 0 for no end
+ * @param ttlMillis its time to live, or 0 if it does not expire
  */
 public record Keeping(long ttlMillis, boolean endsWithSession, Who readers, Who takers) {
     public static final Keeping PLAIN = new Keeping(0, false, Who.EVERYONE, Who.EVERYONE);

@@ -3,23 +3,29 @@ package io.quorate.tuples.wire;
 import io.quorate.RefusedException;
 import java.time.Duration;
 
-/** The fixed limits. Results depend on them, so they are part of the format. */
+/**
+ * The tuple space's fixed limits. They decide which commands succeed, so changing one would make an old log replay to a
+ * different state. A step here is one atomic list of operations, with all that its triggers do.
+ */
 public final class Limits {
     public static final int FIELDS = 32;
     public static final int TUPLE_BYTES = 1 << 20;
 
-    /** Operations in one step, and tuples that one of them finds. */
+    /** The most operations in one step, and the most tuples that one operation returns. */
     public static final int MANY = 10_000;
 
-    /** Operations with a pattern in one step, since each may have to look at many tuples. */
+    /** The most operations with a pattern in one step. Each may have to look at many tuples. */
     public static final int SEARCHES = 64;
 
-    /** Tuples that one step inserts or removes, with those of its triggers. */
+    /** The most tuples that one step and its triggers may insert or remove. */
     public static final int CHANGES = 200_000;
 
-    /** Of the tuples that one step inserts. Those that it removes stay in the heap until it ends, and count no longer. */
+    /**
+     * The most bytes that one step may insert. The quotas alone would not bound its heap, because tuples that it
+     * removes stop counting at once but stay in memory until the step ends.
+     */
     public static final long INSERTED_BYTES = 128L << 20;
-    /** Of the answers that one step gives to one identity's waiters. */
+    /** The most bytes of replies that one step may send to the waiters of one identity. */
     public static final long SERVED_BYTES = 64L << 20;
 
     public static final int ANSWER_BYTES = 8 << 20;
@@ -30,11 +36,16 @@ public final class Limits {
 
     public static final int SPACE_LOANS = 32_768;
 
-    /** Different arrangements of wildcards among the waiters of one space and length. An insert looks up each. */
+    /**
+     * The most different arrangements of wildcards among a space's waiting patterns of one length. Every insert costs
+     * one lookup for each arrangement.
+     */
     public static final int WAITING_MASKS = 256;
 
     public static final long WAITING_BYTES = 64L << 20;
-    /** One identity's waiters in a space, and its shares of the two limits above. */
+    /**
+     * The most waiters of one identity in one space. The next two limits are one identity's shares of the two above.
+     */
     public static final int OWN_WAITERS = 32_768;
 
     public static final int OWN_MASKS = WAITING_MASKS / 4;
@@ -43,13 +54,14 @@ public final class Limits {
 
     private Limits() {}
 
+    /** Throws {@link RefusedException}, with a message that names the limit, unless {@code within} is true. */
     public static void require(boolean within, String what, long most) {
         if (!within) {
             throw new RefusedException("The tuple space allows at most " + most + " " + what + ".");
         }
     }
 
-    /** A name of a space, an identity, a policy or a trigger. */
+    /** Checks and returns the name of a space, an identity, a policy or a trigger. */
     public static String name(String name) {
         if (name.isEmpty() || name.length() > 64 || !name.chars().allMatch(Limits::isNameCharacter)) {
             throw new IllegalArgumentException(
@@ -62,7 +74,9 @@ public final class Limits {
         return c < 128 && (Character.isLetterOrDigit(c) || c == '.' || c == '_' || c == '-');
     }
 
-    /** Rounds up, and takes anything over a hundred years for that. */
+    /**
+     * Converts a duration to milliseconds, rounding up. Anything longer than a hundred years counts as a hundred years.
+     */
     public static long millis(Duration duration) {
         if (duration.isNegative()) {
             throw new IllegalArgumentException("A time cannot be negative, as " + duration + " is.");

@@ -6,16 +6,17 @@ import io.quorate.codec.Source;
 import java.util.List;
 
 /**
- * One operation on a space. Only the parts that its kind has are sent.
+ * One operation on a space. All kinds share this record, and only the components that a kind uses are encoded.
  *
- * @param amount the most tuples to find, or a lease in milliseconds
- * @param subject a loan's number, or the tuple after which a page starts
+ * @param required whether the whole step is undone if this operation does not succeed
+ * @param amount the most tuples to find, or a lease or time to live in milliseconds
+ * @param subject the number of a loan, or of the tuple after which a page starts
  */
 public record Op(
         Kind kind, boolean required, byte[] pattern, byte[] tuple, Keeping keeping, long amount, long subject) {
     public static final byte[] NONE = {};
 
-    /** The kinds of operation. A kind's place is its byte, so kinds are only ever added at the end. */
+    /** The kinds of operation. A kind is encoded as its ordinal, so new kinds must be added at the end. */
     public enum Kind {
         OUT,
         READ,
@@ -30,7 +31,7 @@ public record Op(
         GIVE_BACK,
         CONSUME,
         PAGE,
-        /** Succeeds if so many match, and gives none of them. */
+        /** Succeeds if at least {@code amount} tuples match, without returning them. */
         ENOUGH;
 
         private static final List<Kind> ALL = List.of(values());
@@ -87,7 +88,7 @@ public record Op(
                 kind.hasLoan() || kind == Kind.PAGE ? in.getLong() : 0);
     }
 
-    /** How many matches it needs, if it waits. */
+    /** Returns how many matches must exist before this operation stops waiting. */
     public int awaited() {
         return kind.onlyReads() ? (int) amount : 1;
     }

@@ -7,14 +7,17 @@ import io.quorate.codec.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a client asks. Its first byte is the format, which no request of another bundled service starts with. */
+/**
+ * A request to the tuple space. Its bytes are {@link #FORMAT}, a code for its kind, and then its arguments. No other
+ * bundled service's requests start with that byte, so a client that calls the wrong service gets a clear error.
+ */
 public sealed interface Request {
     int FORMAT = 0x71;
 
     /** The space that always exists. */
     String DEFAULT_SPACE = "default";
 
-    /** Operations to be run as one step. */
+    /** Runs operations on one space as one atomic step. */
     record Run(String space, List<Op> ops) implements Request {
         @Override
         public byte[] toBytes() {
@@ -27,9 +30,9 @@ public sealed interface Request {
     }
 
     /**
-     * A read, take or loan that waits until it finds as many tuples as it asks for.
+     * Runs a read, take or loan, and waits until there are as many matches as it needs.
      *
-     * @param key names the wait within its session, for {@link Cancel}
+     * @param key identifies the wait within its session, for {@link Cancel}
      */
     record Await(String space, long key, long timeoutMillis, Op op) implements Request {
         public static Await read(Source in) throws MalformedException {
@@ -56,7 +59,7 @@ public sealed interface Request {
         }
     }
 
-    /** Ends a wait, unless it is over. */
+    /** Ends one of this session's waits. It does nothing if the wait is already over. */
     record Cancel(long key) implements Request {
         @Override
         public byte[] toBytes() {
@@ -82,7 +85,7 @@ public sealed interface Request {
         }
     }
 
-    /** Asks for an {@link Inventory}. */
+    /** Asks for the list of spaces. The reply is an {@link Inventory}. */
     record Survey() implements Request {
         @Override
         public byte[] toBytes() {
@@ -90,7 +93,7 @@ public sealed interface Request {
         }
     }
 
-    /** The administrator's bound on all spaces together. */
+    /** Sets how much all spaces together may hold. Only the administrator may send it. */
     record SetCapacity(long bytes) implements Request {
         @Override
         public byte[] toBytes() {
@@ -98,7 +101,7 @@ public sealed interface Request {
         }
     }
 
-    /** The administrator's list of who may make spaces. */
+    /** Sets who may create spaces. Only the administrator may send it. */
     record SetCreators(Who creators) implements Request {
         @Override
         public byte[] toBytes() {
@@ -108,7 +111,7 @@ public sealed interface Request {
         }
     }
 
-    /** The administrator's grants to an identity. Without any, it goes back to having none of its own. */
+    /** Replaces an identity's grants, or removes them if {@code grants} is null. Only the administrator may send it. */
     record SetAccess(String identity, @Nullable Grants grants) implements Request {
         @Override
         public byte[] toBytes() {
@@ -120,7 +123,10 @@ public sealed interface Request {
         }
     }
 
-    /** The administrator's question for a page of grants: those of the identities after one, or else the first. */
+    /**
+     * Asks for one page of the identities' grants, starting after a name or at the beginning. Only the administrator
+     * may send it.
+     */
     record ListAccess(@Nullable String after) implements Request {
         @Override
         public byte[] toBytes() {

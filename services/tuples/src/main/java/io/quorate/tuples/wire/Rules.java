@@ -7,9 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A space's settings.
+ * The settings of one space. This is the encoded form of the API's {@code SpaceRules}.
  *
- * @param owners absent in a request that leaves them to be the creator, or as they are
+ * @param owners null only in a request. A new space is then owned by its creator, and an existing one keeps its
+ *     owners.
  */
 public record Rules(
         Who inserters,

@@ -9,9 +9,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The identities that have some right.
+ * A list of the names that have some right, or else everyone. The names are those of identities, except in
+ * {@link Grants}.
  *
- * @param names ascending; absent for everyone
+ * @param names sorted and distinct, so that equal lists have equal bytes; null for everyone
  */
 public record Who(@Nullable List<String> names) {
     public static final Who EVERYONE = new Who(null);
