@@ -46,19 +46,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <!-- An application may inherit an SQL replica's variables, and must not be warned that they name no setting. -->
-      <resource>
-        <directory>../sql/src/main/resources</directory>
-        <includes>
-          <include>META-INF/quorate/service-settings</include>
-        </includes>
-      </resource>
-    </resources>
-  </build>
 </project>

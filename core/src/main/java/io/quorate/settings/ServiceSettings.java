@@ -46,7 +46,7 @@ record ServiceSettings(List<Setting<?>> settings, Map<String, String> boundToDat
         return parse(lines);
     }
 
-    /** A name that comes twice counts once, because several jars may carry the same declarations. */
+    /** A name that comes twice counts once, because a class path may hold a jar twice. */
     static ServiceSettings parse(List<String> lines) {
         Map<String, Setting<?>> settings = new LinkedHashMap<>();
         Map<String, String> boundToData = new LinkedHashMap<>();

@@ -35,7 +35,7 @@ public final class Settings {
 
     /** Returns these settings with one more value, which replaces any earlier value of that setting. */
     public Settings with(String key, String value) {
-        Setting<?> setting = Table.named(key);
+        Setting<?> setting = named(key);
         if (!setting.scope().overlaps(scope)) {
             throw new ConfigurationException(setting.name() + " is a setting for a " + word(setting.scope())
                     + ", and has no effect on a " + word(scope) + ".");
@@ -55,6 +55,33 @@ public final class Settings {
         return overriddenBy(new Settings(scope, Map.of(setting.name(), text)));
     }
 
+    /**
+     * Finds a setting by its name. Once {@code service} is set, the names that start with that service's name and a dot
+     * belong to the service. A program that lacks the service's jar cannot check them, so it takes them as they are. That
+     * lets a tool verify or copy the directory of a replica whose service it does not run.
+     */
+    Setting<?> named(String key) {
+        String name = key.strip().toLowerCase(Locale.ROOT);
+        String prefix = given.getOrDefault("service", "").toLowerCase(Locale.ROOT) + ".";
+        boolean ofAbsentService = name.matches("[a-z]+\\.[a-z.-]+")
+                && name.startsWith(prefix)
+                && Table.ALL.stream().noneMatch(known -> known.name().startsWith(prefix));
+        return ofAbsentService ? Setting.ofText(name) : Table.named(key);
+    }
+
+    /** The settings that have a value, in the order of a settings file. Those of an absent service come last. */
+    List<Setting<?>> inOrder() {
+        return Stream.concat(
+                        Table.ALL.stream().map(Setting::name).filter(given::containsKey),
+                        given.keySet().stream().sorted())
+                .distinct()
+                .<Setting<?>>map(name -> Table.ALL.stream()
+                        .filter(known -> known.name().equals(name))
+                        .findFirst()
+                        .orElseGet(() -> Setting.ofText(name)))
+                .toList();
+    }
+
     public Settings overriddenBy(Settings others) {
         Map<String, String> merged = new HashMap<>(given);
         merged.putAll(others.given);
@@ -63,7 +90,7 @@ public final class Settings {
 
     /** Returns the text that was given for a setting, or nothing if it has its default. */
     public Optional<String> text(String key) {
-        return Optional.ofNullable(given.get(Table.named(key).name()));
+        return Optional.ofNullable(given.get(named(key).name()));
     }
 
     public boolean has(Setting<?> setting) {

@@ -63,10 +63,10 @@ public final class SettingsFile {
         StringBuilder text =
                 new StringBuilder("# Quorate reads this file when it starts. See docs/reference/settings.md.\n");
         text.append(FORMAT_KEY + "=" + FORMAT + "\n");
-        for (Setting<?> setting : Table.ALL) {
-            Optional<String> value = settings.text(setting.name());
-            if (value.isPresent() && setting.scope().overlaps(scope)) {
-                text.append(line(setting.name(), value.get())).append('\n');
+        for (Setting<?> setting : settings.inOrder()) {
+            if (setting.scope().overlaps(scope)) {
+                text.append(line(setting.name(), settings.text(setting.name()).orElseThrow()))
+                        .append('\n');
             }
         }
         Files.writeString(directory.resolve(NAME), text);
@@ -112,7 +112,7 @@ public final class SettingsFile {
             }
             return settings;
         }
-        Setting<?> setting = Table.named(parts.group(1));
+        Setting<?> setting = settings.named(parts.group(1));
         Settings added = settings.with(setting.name(), value);
         Integer first = firstLines.putIfAbsent(setting.name(), number);
         if (first != null && !added.get(setting).equals(settings.get(setting))) {
