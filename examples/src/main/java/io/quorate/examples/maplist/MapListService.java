@@ -4,8 +4,8 @@ import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
-import io.quorate.codec.MalformedException;
-import io.quorate.codec.Records;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -71,26 +71,19 @@ public final class MapListService implements Service {
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
+        DataOutputStream data = new DataOutputStream(out);
         for (Map.Entry<String, List<String>> list : lists.entrySet()) {
-            Records.writeBytes(out, Words.encode(entry(list.getKey(), list.getValue())));
+            Words.write(data, entry(list.getKey(), list.getValue()));
         }
-        // An empty list marks the end.
-        Records.writeBytes(out, Words.encode(List.of()));
+        Words.write(data, List.of());
     }
 
     @Override
     public void restore(InputStream in) throws IOException {
         lists.clear();
-        for (List<String> entry = readEntry(in); !entry.isEmpty(); entry = readEntry(in)) {
+        DataInputStream data = new DataInputStream(in);
+        for (List<String> entry = Words.read(data); !entry.isEmpty(); entry = Words.read(data)) {
             lists.put(entry.get(0), new ArrayList<>(entry.subList(1, entry.size())));
-        }
-    }
-
-    private static List<String> readEntry(InputStream in) throws IOException {
-        try {
-            return Records.read(in, Integer.MAX_VALUE, Words::read);
-        } catch (MalformedException e) {
-            throw new IOException("The snapshot is damaged", e);
         }
     }
 
