@@ -5,5 +5,3 @@ echo secret >password
 #@ run sql.dialect=portable
 quorate sql -e 'CREATE TABLE note (id INT PRIMARY KEY)' -e 'INSERT INTO note VALUES (1)'
 prints '"agree":true' quorate audit --json
-
-#@ skip DifferentialTest because it is a long run of another test, by Maven

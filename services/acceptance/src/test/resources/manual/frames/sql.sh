@@ -1,4 +1,5 @@
 #@ run CREATE TABLE note
 printed hello
+prints BODY quorate sql -e 'SELECT * FROM note'
 
-#@ skip LogicSuite because it runs SQLite's logic tests, by Maven
+#@ skip bank.Bank because it builds with Maven; BankTest runs the application

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Generated statements, ordinary and hostile in turn, on four replica processes with small heaps, for each dialect at once.
- * It is no part of the suite, and docs/reference/sql-engines.md tells how to run it.
+ * It is no part of the suite, and docs/internals/sql-service.md tells how to run it.
  */
 class SqlSoak {
     private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("soak.minutes", 60));

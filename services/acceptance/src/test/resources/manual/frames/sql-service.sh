@@ -1,0 +1,1 @@
+#@ skip DifferentialTest because these are long runs of other tests, by Maven
