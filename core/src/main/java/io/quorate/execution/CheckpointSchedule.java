@@ -77,6 +77,10 @@ final class CheckpointSchedule {
         return period > before;
     }
 
+    /**
+     * Whether to take the checkpoint at a point. With automatic periods, the log must have grown by half a period's
+     * requests, or by four times the size of the unacknowledged results.
+     */
     boolean isWorthWriting(Ledger ledger, long resultBytes) {
         return settings.periodBytes() != Checkpointing.AUTO
                 || 2 * (ledger.requests() - requestsAtLast) >= settings.periodRequests()
