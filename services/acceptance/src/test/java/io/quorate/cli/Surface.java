@@ -17,8 +17,8 @@ public final class Surface {
         Set<String> names = new TreeSet<>();
         add(new CommandLine(new QuorateCommand(new Options())), names);
         addRows("reference/settings.md", "setting", "\\| `([a-z.-]+)` \\|", names);
-        addRows("operating/monitoring.md", "route", "\\| `(/[a-z]*)` \\|", names);
-        addRows("operating/monitoring.md", "metric", "`(quorate_\\w+)`", names);
+        addRows("reference/metrics.md", "route", "\\| `(/[a-z]*)` \\|", names);
+        addRows("reference/metrics.md", "metric", "`(quorate_\\w+)`", names);
         return names;
     }
 

@@ -66,7 +66,7 @@ class MonitoringTest {
             assertThat(metrics.sum("quorate_clients")).isEqualTo(1);
             assertThat(metrics.text()).containsPattern("quorate_rejected_total\\{.*peer=\"3\"");
 
-            String manual = Files.readString(Path.of("..", "..", "docs", "operating", "monitoring.md"));
+            String manual = Files.readString(Path.of("..", "..", "docs", "reference", "metrics.md"));
             assertThat(Pattern.compile("(?m)^# TYPE (\\w+?)(_max)? ")
                             .matcher(metrics.text())
                             .results()
