@@ -3,11 +3,10 @@ public class Examples extends Given {
         LocalCluster cluster = cluster(Counter::new);
         Administrator administrator = cluster.administrator();
         cluster.client().invoke(bytes(""));
-        // @ swap "db1" => "127.0.0.1"
-        // @ run administrator.backup
+        //@ swap "db1" => "127.0.0.1"
+        //@ run administrator.backup
         assertThat(backup.service()).contains("counter");
         closing(Replica.start(path("new/replica-0"), new Counter()));
-        assertThat(text(closing(Client.connect(path("new/client"))).invoke(bytes(""))))
-                .isEqualTo("2");
+        assertThat(text(closing(Client.connect(path("new/client"))).invoke(bytes("")))).isEqualTo("2");
     }
 }

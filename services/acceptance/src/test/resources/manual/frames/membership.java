@@ -5,16 +5,15 @@ public class Examples extends Given {
         Path empty = path("empty");
         Path model = path("cluster/admin/replica");
         Path directory = path("cluster/replica-4");
-        // @ line administrator.addReplica
+        //@ line administrator.addReplica
 
         Replica newcomer =
-                // @ line .dataDirectory(empty)
-                closing(newcomer);
+        //@ line .dataDirectory(empty)
+        closing(newcomer);
         await("the newcomer votes", () -> newcomer.status().state() == ReplicaStatus.State.VOTING);
         newcomer.close();
 
-        // @ line .writeTo(directory)
-        assertThat(closing(Replica.start(directory, new Counter())).status().id())
-                .isEqualTo(4);
+        //@ line .writeTo(directory)
+        assertThat(closing(Replica.start(directory, new Counter())).status().id()).isEqualTo(4);
     }
 }

@@ -2,7 +2,7 @@ public class Examples extends Given {
     public void metersGoToTheEmbeddersRegistry() {
         closing(describe(Counter::new).build());
         var registry = new io.micrometer.core.instrument.simple.SimpleMeterRegistry();
-        // @ after meterRegistry => closing(replica); assertThat(registry.find("quorate.log.sync").timer()).isNotNull();
-        // @ run meterRegistry
+        //@ after meterRegistry => closing(replica); assertThat(registry.find("quorate.log.sync").timer()).isNotNull();
+        //@ run meterRegistry
     }
 }
