@@ -3,12 +3,12 @@ package io.quorate.accounting;
 import io.quorate.host.Host;
 
 /**
- * A replica's accounts.
+ * A replica's accounts of its peers and of its clients' identities.
  *
- * @param host the replica's host, whose network and rejections are charged to these accounts
+ * @param host a host that charges these accounts for what it sends, and for the invalid messages that it receives
  */
 public record Accounts(Host host, PeerAccounts peers, IdentityAccounts identities) {
-    /** Opens empty accounts. The replica must use their host in place of this one. */
+    /** Opens empty accounts. From then on the replica must use their {@link #host}, or its work goes uncharged. */
     public static Accounts open(Host host) {
         PeerAccounts peers = new PeerAccounts(host);
         IdentityAccounts identities = new IdentityAccounts(host);

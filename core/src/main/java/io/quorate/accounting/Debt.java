@@ -1,8 +1,13 @@
 package io.quorate.accounting;
 
-/** An amount that charges raise and that time pays off at a given rate. Its owner provides any locking. */
+/**
+ * A leaky bucket: an amount that each charge raises, and that falls at a fixed rate as time passes. It is not
+ * thread-safe, so its owner provides any locking.
+ */
 public final class Debt {
-    /** However much is charged, a debt is paid off within this time, so that nobody is shut out for good. */
+    /**
+     * A debt is capped at what takes this long to fall back to the free amount, so that nobody is shut out for good.
+     */
     private static final double LONGEST_MILLIS = 30_000;
 
     private double perMilli;
@@ -24,7 +29,7 @@ public final class Debt {
         owed = Math.min(owed(nowMillis) + amount, free + perMilli * LONGEST_MILLIS);
     }
 
-    /** Takes from the debt. Nothing is saved up beyond a debt of zero. */
+    /** Reduces the debt, but not below zero, so nothing can be saved up for later. */
     void credit(double amount) {
         owed = Math.max(0, owed - amount);
     }

@@ -15,12 +15,15 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue for each party, within one limit in bytes. When the limit is reached, the party that holds most loses its
- * newest item, so a party within an equal share is never turned away. The last item taken may overshoot the limit,
- * which leaves room for an item of any size. Thread-safe.
+ * A queue for each party, all within one limit in bytes. When the limit is reached, the party that holds the most loses
+ * its newest item, so one party cannot crowd out the others. The last item that is added may overshoot the limit, so an
+ * item of any size can get in. It is thread-safe.
  */
 public final class FairQueue<T> {
-    /** Reads that replicas answer at different instances may differ, so a turn is long enough for all but slow ones. */
+    /**
+     * How long one party's turn lasts. Reads that replicas answer at different instances may differ, so a turn is long
+     * enough that only slow reads are interrupted.
+     */
     private static final long TURN_MILLIS = 100;
 
     private record Entry<T>(T item, long bytes) {}
@@ -30,7 +33,12 @@ public final class FairQueue<T> {
     private final Map<String, Deque<Entry<T>>> queues = new LinkedHashMap<>();
     private final Holdings<String> holdings = Holdings.byName();
 
-    /** The listener hears of an item that was queued and is dropped for another party's. It must not use the queue. */
+    /**
+     * Creates an empty queue.
+     *
+     * @param onEvicted is given each item that is dropped to make room for another party's. It must not use the
+     *     queue.
+     */
     public FairQueue(long mostBytes, Consumer<T> onEvicted) {
         this.mostBytes = mostBytes;
         this.onEvicted = onEvicted;
@@ -92,7 +100,7 @@ public final class FairQueue<T> {
         return cutShort;
     }
 
-    /** Like {@link #drain}, but an item that is not wanted holds up none behind it. It looks at every item. */
+    /** Like {@link #drain}, but it looks at every item, so an unwanted item does not hold up those behind it. */
     public void drainAnywhere(Predicate<T> wanted, Consumer<T> action) {
         parties().forEach(party -> takeAll(party, wanted).forEach(action));
     }

@@ -5,11 +5,15 @@ import io.quorate.chain.Limits;
 import io.quorate.host.Host;
 
 /**
- * Keeps what a replica forwards within what its peers' accounts allow it. A forwarded bundle may never be ordered, so
- * without this a client could have correct replicas forward until they paused each other. For the ordering thread.
+ * Limits the bytes of the bundles that a replica forwards to what its peers' accounts of it allow. A forwarded bundle
+ * may never be ordered, so without this limit a client could make correct replicas forward until they paused each
+ * other. Only the ordering thread uses it.
  */
 public final class ForwardBudget {
-    /** So small a bundle is always forwarded, so that no client can use up the budget for others' small calls. */
+    /**
+     * A bundle up to this size is always forwarded, so that one client's large bundles cannot block other clients'
+     * small calls.
+     */
     private static final int ALWAYS_BYTES = 16 * 1024;
 
     private final Host host;
@@ -22,7 +26,7 @@ public final class ForwardBudget {
         freeBytes = 2L * Limits.frameBytes(host.settings().maxRequestBytes());
     }
 
-    /** Charges a bundle, unless it is not to be forwarded now. */
+    /** Charges a bundle and returns true, or returns false if it may not be forwarded now. */
     public boolean tryForward(Bundle bundle) {
         if (bundle.size() > ALWAYS_BYTES && bytes.owed(host.now()) + bundle.size() > (double) freeBytes) {
             return false;
@@ -31,7 +35,7 @@ public final class ForwardBudget {
         return true;
     }
 
-    /** Peers take so many decided bytes off this replica's account. */
+    /** Credits the bytes of a decided batch, as the peers do in their accounts of this replica. */
     public void onDecided(long decidedBytes) {
         bytes.credit((double) decidedBytes);
     }

@@ -6,15 +6,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many bytes, or items, of a pool each holder has, so that a full pool can take room from its largest holder. Ties go by the
- * holders' own order and not by history, so replicated state may depend on it. Not thread-safe.
+ * Counts how many bytes or items of a pool each holder has, so that a full pool can take room from its largest holder.
+ * Ties are broken by the holders' sort order and never by history, so replicated state may depend on the answer. It is
+ * not thread-safe.
  */
 public final class Holdings<H> {
     private final Comparator<H> order;
     private final Map<H, Long> bytes = new HashMap<>();
     private long total;
 
-    /** Null when it must be searched for. Only a full pool asks, so most changes cost no search. */
+    /**
+     * The largest holder, or null if it has to be searched for. Only a full pool asks for it, so most changes cost no
+     * search.
+     */
     private @Nullable H largest;
 
     public Holdings(Comparator<H> order) {
@@ -66,9 +70,9 @@ public final class Holdings<H> {
     }
 
     /**
-     * Whether a holder may take more of a pool from which nothing can be evicted. Once the pool is full, it still
-     * may up to half of an equal share, so those who filled it cannot shut out the rest. The k-th holder then adds at
-     * most 1/2k of the capacity, so it takes eleven holders to double the pool, and over eighty to treble it.
+     * Whether a holder may take more of a pool from which nothing can be evicted. When the pool is full, a holder may
+     * still take up to half of an equal share, so those who filled it cannot shut out the rest. The k-th holder then
+     * adds at most 1/(2k) of the capacity, so it takes eleven holders to double the pool, and over eighty to treble it.
      */
     public boolean hasRoom(H holder, long amount, long capacity) {
         long held = of(holder);

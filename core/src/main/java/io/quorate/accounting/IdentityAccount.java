@@ -10,32 +10,45 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one identity costs this replica, over all its sessions and connections. Thread-safe.
+ * What one identity costs this replica, over all its sessions and connections. It is thread-safe.
  *
- * <p>Three things are counted. <em>Work</em> is what its messages and their results cost by the {@link Prices}.
- * <em>Time</em> is what the service then takes beyond that price, as measured. Both are limited only while other
- * identities wait. <em>Waste</em> is whatever serves no call, such as forgeries and results that are sent again, and is
- * always limited. An identity that is past any of the three is not read until it has paid.
+ * <p>Three things are counted. <em>Work</em> is the cost of its messages and their results, according to
+ * {@link Prices}. <em>Time</em> is how much longer than that price the service was measured to take. These two are
+ * limited only while other identities are waiting. <em>Waste</em> is whatever serves no call, such as forgeries and
+ * results that are sent again, and is always limited. When an identity is past any of the three limits, its connections
+ * are not read until its debt has fallen.
  */
 public final class IdentityAccount {
-    /** An identity's work may run this far ahead of its rate, which spans the ticks at which rates are set. */
+    /**
+     * How far an identity's work may run ahead of its allowed rate. It spans the time between the ticks at which rates
+     * are set.
+     */
     private static final double WORK_BURST_MILLIS = 150;
 
-    /** Measured time includes pauses of the whole process, which must not get an identity held back. */
+    /**
+     * How much service time may be owed without a pause. Measured time includes pauses of the whole process, which are
+     * not the identity's fault.
+     */
     private static final double FREE_TIME_MILLIS = 250;
 
     /** The clock counts whole milliseconds, so a measurement may be too long by this much. */
     private static final double UNMEASURED_MILLIS = 1;
 
-    /** Enough for a correct client to repeat all that it has in flight, and to ask for its results again. */
+    /**
+     * How much waste may be owed without a pause. It lets a correct client repeat all that it has in flight, and ask
+     * for its results again.
+     */
     private static final double FREE_WASTE = 3000;
 
-    /** With nobody else to serve, waste may come so much faster, as when thousands of connections repeat at once. */
+    /**
+     * How many times faster waste is paid off while no other identity is active. It lets thousands of one identity's
+     * connections repeat at once.
+     */
     private static final double WASTE_RATE_ALONE = 8;
 
     /**
-     * So much of an identity's first message in each instance is free. The instance costs that much anyway, so callers
-     * that share a client and wait for their results slow nobody, and are never held back.
+     * How much of an identity's first message in each instance is free. The instance costs that much anyway, so callers
+     * that share a client and wait for their results slow nobody down, and are never held back.
      */
     private static final double FREE_WORK_PER_INSTANCE = 1;
 
@@ -45,22 +58,31 @@ public final class IdentityAccount {
     private static final double BACKLOG_MILLIS_ALONE = 5000;
     private static final long BACKLOG_PAUSE_MILLIS = 100;
 
-    /** An identity competes if it waits for a result at this part of the ticks, and for a while afterwards. */
+    /**
+     * An identity counts as competing if it is waiting for a result at more than this fraction of the ticks, and for a
+     * while afterwards.
+     */
     private static final double MOSTLY = 0.4;
 
     private static final long COMPETING_MILLIS = 1000;
     private static final long ACTIVE_MILLIS = 5000;
 
-    /** A bundle that is passed over by so many instances is not waiting for load: it has a gap, or the leader lacks it. */
+    /**
+     * A bundle that is still not ordered after this many instances no longer makes its identity compete. It is not
+     * waiting because of load: an earlier bundle is missing, or the leader never got it.
+     */
     private static final int PATIENT_INSTANCES = 8;
 
-    /** This many reads in a tick show a caller that does little else. */
+    /** An identity that sends this many reads in one tick counts as waiting, even if execution is not behind. */
     private static final int EAGER_READS = 8;
 
-    /** Pauses are renewed until the debt is paid, so that they end soon after the last rival has left. */
+    /**
+     * Pauses are short and are renewed until the debt is paid, so that they end soon after the last competing identity
+     * has left.
+     */
     private static final long LONGEST_PAUSE_MILLIS = 500;
 
-    /** Longer than the time between two ticks. */
+    /** A pause is renewed this long before it ends, which is longer than the time between two ticks. */
     private static final long RENEWAL_MILLIS = 200;
 
     private final Clock clock;
@@ -123,7 +145,10 @@ public final class IdentityAccount {
                 FREE_WASTE);
     }
 
-    /** Charges a result that is sent again. It is work too, or an identity could take more than its share as waste. */
+    /**
+     * Charges a result that is sent again, both as waste and as work. As waste alone, it would let an identity take
+     * more than its share.
+     */
     public synchronized void onSentAgain(long bytes) {
         onWasted(bytes);
         onResults(1, bytes);
@@ -134,7 +159,7 @@ public final class IdentityAccount {
         waste.charge(clock.monotonicMillis(), Prices.REJECTION, FREE_WASTE);
     }
 
-    /** Charges a request that took an instance only to be told to ask again later, or not at all. */
+    /** Charges a request that was ordered only to be refused, or to be told to ask again later. */
     public synchronized void onOrderedInVain() {
         waste.charge(clock.monotonicMillis(), Prices.ORDERED_IN_VAIN, FREE_WASTE);
     }
@@ -144,7 +169,7 @@ public final class IdentityAccount {
         return waste.owed(clock.monotonicMillis()) > FREE_WASTE;
     }
 
-    /** Charges the results of so many requests. */
+    /** Charges the results of the given number of requests. */
     public synchronized void onResults(int requests, long bytes) {
         work.charge(clock.monotonicMillis(), Prices.ofResults(requests, bytes), 0);
     }
@@ -154,15 +179,15 @@ public final class IdentityAccount {
         unexecutedRequests += requests;
     }
 
-    /** So many of the identity's decided requests no longer wait to run. */
+    /** Notes that this many of the identity's decided requests no longer wait to be executed. */
     public synchronized void onExecuted(int requests) {
         unexecutedRequests = Math.max(0, unexecutedRequests - requests);
     }
 
-    /** The service starts on so many of the identity's requests, which have so many bytes. */
+    /** Starts timing the service on some of the identity's requests, given their number and total size. */
     public synchronized void beginWork(int requests, int bytes) {
         runningRequests = Math.max(1, requests);
-        // Time counts from when the price of these requests is used up.
+        // The requests' price has been charged as work already, so only time beyond it counts.
         runningSinceMillis = clock.monotonicMillis() + (long) (UNMEASURED_MILLIS + Prices.of(requests, bytes));
     }
 
@@ -192,7 +217,9 @@ public final class IdentityAccount {
         return time.pauseMillis(clock.monotonicMillis()) > 0;
     }
 
-    /** Whether the identity is near its limit, so that replicas read its bundles at different times. */
+    /**
+     * Whether the identity is paused or near its limit. Different replicas then read its bundles at different times.
+     */
     public synchronized boolean isHeldBack() {
         long now = clock.monotonicMillis();
         return work.isNearLimit(now) || time.isNearLimit(now) || now < pausedUntilMillis;
@@ -233,7 +260,12 @@ public final class IdentityAccount {
         return each * (double) unexecutedRequests;
     }
 
-    /** What an identity has lately asked of the replica. */
+    /**
+     * What an identity has recently asked of the replica.
+     *
+     * @param active whether it has sent anything in the last few seconds
+     * @param competes whether it is waiting for a result much of the time
+     */
     record Demand(boolean active, boolean competes, boolean heldBack, double workRate, double timeRate) {}
 
     synchronized Demand onTick(
@@ -266,7 +298,7 @@ public final class IdentityAccount {
         waste.setRate(now, alone ? WASTE_RATE_ALONE : 1);
     }
 
-    /** Whether the account can be forgotten without letting the identity off anything. */
+    /** Whether the account is idle and owes nothing, so that forgetting it forgives no debt. */
     synchronized boolean isSettled() {
         long now = clock.monotonicMillis();
         return now - activeMillis > 2 * ACTIVE_MILLIS

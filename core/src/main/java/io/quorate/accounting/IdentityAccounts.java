@@ -17,18 +17,20 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * Divides a replica's time between the identities that compete for it. Turns in a batch are not enough: a client that
- * floods makes every batch slow, and callers that wait for each result lose most of their throughput.
+ * Divides a replica's time among the identities that compete for it, by setting each one's allowed rate at every tick.
+ * Taking turns within a batch is not enough: a client that floods makes every batch slow, and callers that wait for
+ * each result then lose most of their throughput.
  *
- * <p>An identity competes if it is mostly waiting for a result. While others compete, an identity may use an equal part
- * of the capacity, or a little more than the least busy of them. So equals never hold each other back, and two that
- * flood together cannot raise each other's limit. The methods that find an account are for any thread, and the others
- * for the ordering thread.
+ * <p>An identity competes if it is waiting for a result much of the time. While others compete, an identity may use an
+ * equal part of the capacity, or a little more than the least busy of them uses, whichever is more. So equally busy
+ * identities never hold each other back, and two that flood together cannot raise each other's limit.
+ *
+ * <p>Any thread may look up an account. The other methods are for the ordering thread.
  */
 public final class IdentityAccounts {
     private static final double HEADROOM = 1.25;
 
-    /** The service runs on one thread, which has one millisecond to give in each. */
+    /** The service runs on one thread, so it can do one millisecond of work in each millisecond. */
     private static final double TIME_CAPACITY = 1;
 
     private final Host host;
@@ -38,7 +40,10 @@ public final class IdentityAccounts {
     private double doneRate;
     private long answeredQuestions;
 
-    /** The best rate of work so far. It does not fade, since while someone is held back the rate says nothing of it. */
+    /**
+     * The highest rate of work seen so far. It never decays, because while an identity is held back the current rate
+     * understates the capacity.
+     */
     private double capacity = 1;
 
     public IdentityAccounts(Host host) {
@@ -53,7 +58,10 @@ public final class IdentityAccounts {
                 : accounts.computeIfAbsent(identity, name -> new IdentityAccount(host.clock()));
     }
 
-    /** A key that no longer speaks for its name has an account of its own, or a thief could spend the owner's share. */
+    /**
+     * Returns a separate account for a revoked key, so that whoever stole it cannot use up the share of the identity's
+     * rightful owner.
+     */
     public IdentityAccount ofRevoked(Caller caller) {
         return of(caller.identity() + " " + caller.key().toHex());
     }

@@ -11,7 +11,11 @@ import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import java.util.List;
 
-/** Charges what a replica sends to whoever asked for it, before it is encoded, so that no answer can be overlooked. */
+/**
+ * Wraps the network so that what a replica sends is charged to the peer or identity that asked for it. Charging in this
+ * one place means that no kind of answer can be overlooked. An answer to a peer that is past its limit is dropped
+ * before it is encoded.
+ */
 final class MeteredNetwork implements Network {
     private final Host host;
     private final Network network;

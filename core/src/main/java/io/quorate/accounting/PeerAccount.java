@@ -7,28 +7,34 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
 
 /**
- * What one peer costs this replica. Thread-safe.
+ * What one peer costs this replica. It is thread-safe.
  *
- * <p>A correct peer sends, and needs to be sent, little beyond the log itself. So each decision pays off what it
- * explains, and whatever is left must come at a low rate. Three debts are kept apart, so that a correct peer which runs
- * up one of them still gets the rest. A peer whose <em>messages</em> cost too much is not read for a while. One that has
- * had too many <em>answers</em> about the open instance, or too much <em>history</em>, gets no more of those until it has
- * paid, and its votes still count.
+ * <p>A correct peer sends, and needs to be sent, little beyond the contents of the log. So each decision pays off the
+ * traffic that it explains, and any other traffic must come at a low rate. Three debts are kept apart, so that a
+ * correct peer which runs up one of them is still served otherwise. A peer whose <em>messages</em> cost too much is not
+ * read for a while. One that has been sent too many <em>answers</em> about the open instance, or too much
+ * <em>history</em>, gets no more of those until the debt has fallen, but its votes still count.
  */
 final class PeerAccount {
-    /** Enough for a correct peer to repeat all that it has in flight, besides two of the largest messages. */
+    /**
+     * How much a peer may owe for its messages, in addition to two of the largest size. It lets a correct peer repeat
+     * all that it has in flight.
+     */
     private static final double FREE_MILLIS = 2000;
 
-    /** A proposal, two votes and one to spare. */
+    /** What each decision pays off: a proposal, two votes and one message to spare. */
     private static final double INSTANCE_MILLIS = 4 * Prices.VOTE;
 
-    /** More than any reader has under way. */
+    /** The most free answers that a peer can be owed. It is more than a replica ever has requests open. */
     private static final int MOST_ASKED = 256;
 
     /** An answer of this size is included in the price of its question. */
     private static final int INCLUDED_ANSWER_BYTES = 1024;
 
-    /** Beyond what decisions explain, a correct peer needs answers only after a loss, and can then ask several replicas. */
+    /**
+     * The rate of answers beyond those that decisions explain. It can be low, because a correct peer needs them only
+     * after messages were lost, and can then ask several replicas.
+     */
     private static final double ANSWER_BYTES_PER_MILLI = 2000;
 
     private final Clock clock;
@@ -50,9 +56,9 @@ final class PeerAccount {
     }
 
     /**
-     * Charges a message before it is handled. One that this replica has asked for is free.
+     * Charges a message before it is handled. An answer that this replica has asked for is free.
      *
-     * @return how long the peer will take to be within its means again; zero if it is
+     * @return the milliseconds until the peer is within its limit again, or zero if it is within it
      */
     synchronized long onMessage(Message message) {
         boolean answer = message instanceof PeerMessage.BatchParts
@@ -65,12 +71,15 @@ final class PeerAccount {
         return charge(Prices.ofPeerMessage(message) + message.encodedBytes() / Prices.WASTED_BYTES_PER_MILLI);
     }
 
-    /** Likewise for a message that has turned out to be invalid. */
+    /** Charges a message that has turned out to be invalid, and returns the same as {@link #onMessage}. */
     synchronized long onRejected() {
         return charge(Prices.REJECTION);
     }
 
-    /** Likewise for the signatures in one message. A valid message with many, such as a SYNC, is checked only once. */
+    /**
+     * Charges the signature checks of one message, and returns the same as {@link #onMessage}. The charge is capped,
+     * because a valid message with many signatures, such as a SYNC, is checked only once.
+     */
     synchronized long onVerified(int signatures) {
         return charge(Math.min(signatures * Prices.VERIFICATION, Prices.REJECTION));
     }
@@ -86,7 +95,7 @@ final class PeerAccount {
         asked = Math.min(asked + 1, MOST_ASKED);
     }
 
-    /** Charges an answer of the ordering thread's, unless it is not to be sent. */
+    /** Charges an answer from the ordering thread and returns true, or returns false if it is to be dropped. */
     synchronized boolean tryAnswer(int bytes) {
         long now = clock.monotonicMillis();
         if (bytes <= INCLUDED_ANSWER_BYTES) {
@@ -101,7 +110,10 @@ final class PeerAccount {
         return true;
     }
 
-    /** Whether the peer may be sent decisions or a chunk, if a recovery from nothing would need so many bytes. */
+    /**
+     * Whether the peer may be sent more decisions or chunks, given how many bytes a recovery from an empty disk would
+     * need.
+     */
     synchronized boolean mayReadHistory(long recoveryBytes) {
         return history.owed(clock.monotonicMillis()) <= (double) recoveryBytes;
     }
@@ -112,8 +124,9 @@ final class PeerAccount {
     }
 
     /**
-     * Pays off what a decided batch explains. The peer may have proposed or forwarded it. If this replica proposed it,
-     * the peer may have had to fetch it here. A peer that lags reads it from two or more replicas in turn.
+     * Pays off the traffic that a decided batch explains. The peer may have proposed or forwarded it. If this replica
+     * proposed it, the peer may have had to fetch it from here. A peer that lags reads the log from at least two
+     * replicas in turn, so half of the batch is credited as history.
      */
     synchronized void onDecided(long bytes, boolean ownProposal) {
         messages.credit(INSTANCE_MILLIS + (double) bytes / Prices.WASTED_BYTES_PER_MILLI);

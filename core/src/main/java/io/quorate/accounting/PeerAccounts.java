@@ -14,9 +14,15 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The accounts of the replicas that this one is linked with. Unless a method says otherwise, it is for ordering. */
+/**
+ * The accounts of the replicas that this one is linked with. It charges their messages, and pauses a peer that costs
+ * too much. Unless a method says otherwise, only the ordering thread may call it.
+ */
 public final class PeerAccounts {
-    /** Longer than needed, so that a flood is not let in again at every moment. */
+    /**
+     * The least time for which a peer is paused, so that a flooding peer is not let in again after every few
+     * milliseconds.
+     */
     private static final long SHORTEST_PAUSE_MILLIS = 500;
 
     private record Entry(Member member, PeerAccount account) {}
@@ -50,7 +56,7 @@ public final class PeerAccounts {
         entries = kept;
     }
 
-    /** Charges a message that has arrived, and pauses a peer that is past its means. */
+    /** Charges a message that has arrived, and pauses the peer if it is past its limit. */
     public void onMessage(int peer, Message message) {
         PeerAccount account = of(peer);
         pause(peer, account == null ? 0 : account.onMessage(message));
@@ -78,7 +84,10 @@ public final class PeerAccounts {
         }
     }
 
-    /** The same scheme, whose checks count toward {@link #answering}. Only ordering's own thread may use it. */
+    /**
+     * Wraps a scheme so that the signatures which it verifies during {@link #answering} are charged to the peer. Only
+     * the ordering thread may use the result.
+     */
     public SignatureScheme counting(SignatureScheme scheme) {
         return new SignatureScheme() {
             @Override
@@ -109,13 +118,13 @@ public final class PeerAccounts {
         entries.values().forEach(entry -> entry.account().onDecided(bytes, own));
     }
 
-    /** For any thread. */
+    /** Charges an invalid message, and pauses the peer if it is past its limit. Any thread may call it. */
     void onRejected(int peer) {
         PeerAccount account = of(peer);
         pause(peer, account == null ? 0 : account.onRejected());
     }
 
-    /** For any thread. */
+    /** Notes a request to the peer, whose answer will be free. Any thread may call it. */
     void onAsked(int peer) {
         PeerAccount account = of(peer);
         if (account != null) {
@@ -124,15 +133,15 @@ public final class PeerAccounts {
     }
 
     /**
-     * For any thread, before it reads decisions or a checkpoint for a peer. In the crash model no peer lies, so one that
-     * asks is in need.
+     * Whether decisions or a checkpoint may be read from the disk for a peer. In the crash model they always may, since
+     * no peer asks without need. Any thread may call it.
      */
     public boolean mayReadHistory(int peer) {
         PeerAccount account = of(peer);
         return account == null || !host.known().get().quorum().byzantine() || account.mayReadHistory(recoveryBytes());
     }
 
-    /** For any thread. */
+    /** Charges decisions, offers or a chunk that were sent to the peer. Any thread may call it. */
     void onHistorySent(int peer, int bytes) {
         PeerAccount account = of(peer);
         if (account != null) {
@@ -140,7 +149,10 @@ public final class PeerAccounts {
         }
     }
 
-    /** What a peer with an empty disk may need: the state, and two periods of the log. More comes slowly. */
+    /**
+     * How much a peer with an empty disk may need: twice the size of the state and of one checkpoint period's log.
+     * Anything more is sent at a low rate.
+     */
     private long recoveryBytes() {
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
         long stateBytes = checkpoints.isEmpty() ? 0 : checkpoints.get(0).bytes();

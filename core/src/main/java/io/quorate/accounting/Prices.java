@@ -7,18 +7,21 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
 
-/** What work costs, in the milliseconds that it takes a small machine. A price is known before the work is done. */
+/**
+ * The estimated cost of each kind of work, in the milliseconds that it takes a small machine. A price is known before
+ * the work is done, so a sender can be charged, and paused, before it has used the time.
+ */
 final class Prices {
-    /** A message that leads nowhere, but is cheap to find out. */
+    /** A message that serves no call, and is cheap to recognize as such. */
     static final double IDLE_MESSAGE = 0.1;
 
-    /** A message that is invalid, which may have taken several signatures to find out. */
+    /** An invalid message, which may have taken several signature checks to recognize. */
     static final double REJECTION = 5;
 
     /** An audit or checkpoint that is refused. A correct client that waits for its turn asks twice a second. */
     static final double ORDERED_IN_VAIN = 250;
 
-    /** Bytes that serve no call are three times as dear as those that do. */
+    /** Bytes that serve no call cost three times as much as those that do. */
     static final double WASTED_BYTES_PER_MILLI = 10_000;
 
     /** A signature that is checked as a peer's message arrives. Votes are checked later, as a quorum needs them. */
@@ -37,7 +40,7 @@ final class Prices {
     /** A peer's message that may call for an answer or a signature check. Correct peers send some dozens a second. */
     private static final double PEER_QUESTION = 1;
 
-    /** So much of each result is included in the price of its request. */
+    /** This many bytes of each result are included in the price of its request. */
     private static final int INCLUDED_RESULT_BYTES = 2048;
 
     private Prices() {}
@@ -63,7 +66,7 @@ final class Prices {
         return (double) Math.max(0, bytes - (long) requests * INCLUDED_RESULT_BYTES) / BYTES_PER_MILLI;
     }
 
-    /** Without the message's bytes. */
+    /** The price of a peer's message, not counting its bytes. */
     static double ofPeerMessage(Message message) {
         // A fast transfer asks for thousands of chunks a second, which are charged by their bytes.
         if (message instanceof PeerMessage.Ballot

@@ -1,8 +1,8 @@
 package io.quorate.accounting;
 
 /**
- * One identity's use of something that identities compete for. While nobody else waits, it may use any amount. Its
- * account provides the locking.
+ * One identity's use of one resource that identities compete for, measured against the rate that it is allowed. While
+ * no other identity is waiting, it may use any amount. Its account provides the locking.
  */
 final class Share {
     /** Each tick's weight in a running mean. */
@@ -16,14 +16,19 @@ final class Share {
     private double used;
     private double rate;
 
-    /** The identity may run ahead of its rate by so much time, and always by the given amount. */
+    /**
+     * The identity may run ahead of its allowed rate by {@code burstMillis} of time, or by the amount
+     * {@code leastBurst} if that is more.
+     */
     Share(double burstMillis, double leastBurst, long nowMillis) {
         this.debt = new Debt(allowedRate, nowMillis);
         this.burstMillis = burstMillis;
         this.leastBurst = leastBurst;
     }
 
-    /** Counts the whole amount toward the identity's rate, and owes all but the part that is forgiven. */
+    /**
+     * Records some use. All of it counts toward the measured rate, and all but the forgiven part is added to the debt.
+     */
     void charge(long nowMillis, double amount, double forgiven) {
         used += amount;
         if (limited) {
@@ -31,7 +36,7 @@ final class Share {
         }
     }
 
-    /** The recent use for each millisecond. */
+    /** The recent use per millisecond. */
     double rate() {
         return rate;
     }
@@ -41,7 +46,10 @@ final class Share {
         used = 0;
     }
 
-    /** An old debt is paid off at this rate even while nothing is limited, or a rival's brief rest would cancel it. */
+    /**
+     * Sets the allowed rate, and whether it is enforced. An old debt is kept while it is not enforced, and falls at
+     * this rate. Otherwise a competitor's brief pause would cancel the debt.
+     */
     void allow(long nowMillis, double newRate, boolean hasRivals) {
         limited = hasRivals;
         allowedRate = newRate;

@@ -16,8 +16,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pulls consecutive decisions from peers, a page ahead of their use. Peers take turns; one that is slow, lacks the
- * page, cuts it short or lies is passed over for a while, or until all the others have failed too.
+ * Fetches consecutive decisions from peers, one page ahead of their use, and verifies each before handing it out.
+ * Ordering uses one to catch up, and execution uses another to fill gaps in its log.
+ *
+ * <p>Peers are asked in turn. One that is slow, lacks the page, cuts it short or sends an invalid decision is skipped
+ * for a while, or until all the others have failed too. So a faulty peer can delay the fetch only briefly.
  */
 public final class DecisionFetcher {
     private static final long PATIENCE_MILLIS = 1000;
@@ -50,10 +53,11 @@ public final class DecisionFetcher {
     }
 
     /**
-     * Keeps a request under way. Call it on every tick, and after taking decisions.
+     * Asks a peer for the next page, unless a request is open or enough decisions are waiting. Call it at every tick,
+     * and after taking decisions.
      *
-     * @param spared those of the sources to ask only when the rest have failed
-     * @return false if every source has just been tried in vain; after a rest they are tried again
+     * @param spared the sources to ask only when the rest have failed, such as the busy leader
+     * @return false if every source has just been tried in vain. They are tried again after a pause.
      */
     public boolean fetch(long next, long through, List<Integer> sources, List<Integer> spared) {
         dropBelow(next);
@@ -98,7 +102,8 @@ public final class DecisionFetcher {
         }
         boolean whole = page.from() + page.decisions().size() > asked.through()
                 || Decisions.isFull(page.decisions(), page.encodedBytes());
-        // Or a peer that answers just in time, or with a decision a time, could hold this replica back.
+        // A short or slow page counts as a failure. Otherwise a peer could hold this replica back by answering just in
+        // time, or with one decision in each page.
         if (!whole || host.now() - asked.atMillis() > patienceMillis / 2) {
             fail(peer);
         } else if (host.now() - failedMillis > PARDON_MILLIS) {
@@ -118,7 +123,7 @@ public final class DecisionFetcher {
         }
     }
 
-    /** The proven decision that follows this ledger, if it has arrived. */
+    /** Returns the decision that follows this ledger, if it has arrived and its certificate is valid, or else null. */
     public @Nullable Decision take(Ledger ledger) {
         dropBelow(ledger.instance() + 1);
         Fetched first = fetched.peekFirst();

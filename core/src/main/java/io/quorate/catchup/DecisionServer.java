@@ -7,7 +7,10 @@ import io.quorate.message.TransferMessage.FetchDecisions;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Serves decisions from the log. It may wait for the disk, so it does not run on the ordering thread. */
+/**
+ * Answers a peer's request for decisions with a page from this replica's log. It may wait for the disk, so it runs on
+ * the archive thread and not on the ordering thread.
+ */
 public final class DecisionServer {
     private final Host host;
 

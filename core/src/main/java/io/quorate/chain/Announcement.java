@@ -7,9 +7,11 @@ import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
 
 /**
- * A replica says how large its heap is.
+ * A replica's signed statement of how large its heap is. The agreed heap is worked out from the announcements that have
+ * been ordered.
  *
- * @param replaces the instance that holds its last announcement, or 0, so that nobody can have an old one ordered again
+ * @param replaces the instance that holds the replica's previous announcement, or 0. It stops anyone from having an
+ *     old announcement ordered again.
  */
 public record Announcement(SignedBytes signed, int replica, long replaces, long heapBytes) implements Bundle {
     static final int KIND = 4;

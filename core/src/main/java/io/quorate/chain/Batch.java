@@ -8,7 +8,7 @@ import io.quorate.crypto.Digest;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What one instance decides: a header, and every bundle that it lists. */
+/** What one consensus instance decides: a header, and every bundle that the header lists. */
 public record Batch(BatchHeader header, List<Bundle> bundles) implements Encodable {
     public long instance() {
         return header.instance();
@@ -18,7 +18,7 @@ public record Batch(BatchHeader header, List<Bundle> bundles) implements Encodab
         return header.digest();
     }
 
-    /** The bytes of all bundles. */
+    /** The total size of the bundles in bytes. */
     public long size() {
         long bytes = 0;
         for (Bundle bundle : bundles) {

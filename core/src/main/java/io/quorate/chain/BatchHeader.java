@@ -10,7 +10,10 @@ import java.util.HashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A batch without its bundles' bytes. The digest does not cover the regency, so the log is one hash chain. */
+/**
+ * A batch without its bundles' bytes, which it lists by digest. Votes sign the header's digest. Each header names the
+ * one before it and does not name a regency, so the log is one hash chain whichever leaders made it.
+ */
 public final class BatchHeader implements Encodable {
     private final Digest clusterId;
     private final long instance;
@@ -83,7 +86,10 @@ public final class BatchHeader implements Encodable {
         return bundles;
     }
 
-    /** The view that starts after this batch, if one does. It is spelled out so that the header alone can prove it. */
+    /**
+     * The view that starts after this batch, or null if the view does not change. It is given in full, so that the
+     * header and its certificate prove the new view without the bundles.
+     */
     public @Nullable View nextView() {
         return nextView;
     }

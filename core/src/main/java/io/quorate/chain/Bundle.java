@@ -6,7 +6,11 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
-/** A signed unit of ordering. It is kept as the bytes that were signed, which nobody changes. */
+/**
+ * The signed unit that a batch is made of: a session's requests, the opening of a session, a replica's REJOIN or heap
+ * announcement, or a reconfiguration. A bundle keeps the exact bytes that were signed, so any replica can pass it on
+ * and any other can verify it.
+ */
 public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin, Change, Announcement {
     SignedBytes signed();
 
@@ -27,7 +31,10 @@ public sealed interface Bundle extends Encodable permits Requests, Open, Rejoin,
         return parse(SignedBytes.decode(source, null));
     }
 
-    /** Decodes without hashing, for bytes that were hashed before and have been under a checksum since. */
+    /**
+     * Decodes without hashing. It is only for bytes whose digest was checked before, and which a checksum has protected
+     * since.
+     */
     static Bundle decodeKnown(Source source, Digest digest) throws MalformedException {
         return parse(SignedBytes.decode(source, digest));
     }

@@ -8,7 +8,7 @@ import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import java.util.List;
 
-/** Votes on one subject. It proves nothing until a {@link Notary} has checked it. */
+/** A quorum's votes on one subject. One that comes from a peer proves nothing until {@link Notary} has checked it. */
 public record Certificate(Subject subject, List<Vote> votes) implements Encodable {
     public long instance() {
         return subject.instance();

@@ -9,9 +9,11 @@ import io.quorate.membership.Amendment;
 import io.quorate.membership.View;
 
 /**
- * An administrator's change of one view, which it names so that it cannot be replayed.
+ * An administrator's signed request to change the view, for example its members or their weights. It names the view
+ * that it changes, so it cannot be replayed later.
  *
- * @param leader who is to lead the next view first, or {@link #ANY_LEADER}
+ * @param certificate the administrator's X.509 certificate
+ * @param leader the first leader of the next view, or {@link #ANY_LEADER}
  */
 public record Change(SignedBytes signed, byte[] certificate, long view, Amendment amendment, int leader)
         implements Bundle {
@@ -33,7 +35,9 @@ public record Change(SignedBytes signed, byte[] certificate, long view, Amendmen
         return new Change(signed, body.getBytes(8192), body.getNatural(), Amendment.decode(body), body.getInt());
     }
 
-    /** Whether it may end this view. */
+    /**
+     * Whether it names this view and would lead to a valid next view, in which the leader that it names is a member.
+     */
     public boolean fits(View current) {
         return view == current.number()
                 && amendment.objection(current) == null

@@ -5,7 +5,7 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** A batch with its ACCEPT certificate. */
+/** A decided batch, with the ACCEPT certificate that proves the decision to any replica. */
 public record Decision(Batch batch, Certificate certificate) implements Encodable {
     public long instance() {
         return batch.instance();

@@ -7,15 +7,18 @@ import io.quorate.codec.Source;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 
-/** Two votes that contradict each other, and so prove to anyone that their signer is faulty. */
+/**
+ * Two votes of one replica that contradict each other. If both signatures are genuine, they prove to anyone that the
+ * replica is faulty.
+ */
 public record Equivocation(SignedVote one, SignedVote other) implements Encodable {
     public int culprit() {
         return one.vote().voter();
     }
 
     /**
-     * Whether it is proof against whoever has the culprit's id in this view, and not an earlier holder of that id.
-     * Votes of the crash model have no signatures, and prove nothing.
+     * Whether both votes are signed by the replica that has the culprit's id in this view, and not by an earlier holder
+     * of that id. Votes in the crash model have no signatures, and prove nothing.
      */
     public boolean isProven(View view, Notary notary) {
         Member holder = view.listed(culprit());

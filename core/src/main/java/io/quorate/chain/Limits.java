@@ -1,6 +1,9 @@
 package io.quorate.chain;
 
-/** The protocol's fixed limits. Replicas check proposals against them, so they are part of the format. */
+/**
+ * The protocol's fixed limits. Replicas check proposals against them, so changing one changes the format: replicas with
+ * different limits would disagree on which batches are valid.
+ */
 public final class Limits {
     public static final int MIB = 1 << 20;
 
@@ -26,7 +29,10 @@ public final class Limits {
 
     private Limits() {}
 
-    /** The largest message that a correct party sends: one request or reply, what shares its frame, and headers. */
+    /**
+     * The size of the largest message that a correct party sends: one request or reply of the largest size, a batch's
+     * worth of other bytes, and headers.
+     */
     public static int frameBytes(int maxRequestBytes) {
         return maxRequestBytes + BATCH_BYTES + 2 * MIB;
     }

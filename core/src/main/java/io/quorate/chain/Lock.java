@@ -1,6 +1,9 @@
 package io.quorate.chain;
 
-/** A batch with its WRITE certificate. */
+/**
+ * A batch with its WRITE certificate. A replica logs it before sending ACCEPT, and reports it to each new leader until
+ * the instance is decided, so that a batch which may have been decided somewhere is never replaced.
+ */
 public record Lock(Batch batch, Certificate certificate) {
     public long instance() {
         return batch.instance();

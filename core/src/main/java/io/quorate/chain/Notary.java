@@ -15,9 +15,15 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Checks votes and certificates for one cluster. Each thread has its own. */
+/**
+ * Signs votes, and verifies votes and certificates, for one cluster. A signature covers the cluster's id and every
+ * field of the vote's subject, so a vote cannot be reused for another cluster, kind, view, regency or instance. In the
+ * crash model votes are not signed.
+ *
+ * <p>It caches verifiers and is not thread-safe, so each thread has its own.
+ */
 public final class Notary {
-    private static final int DOMAIN = 0x51564f31; // "QVO1": no bundle's signature fits a vote
+    private static final int DOMAIN = 0x51564f31; // "QVO1", so that no other signature is valid as a vote
 
     private final Digest clusterId;
     private final SignatureScheme scheme;
@@ -36,12 +42,15 @@ public final class Notary {
         return view.quorum().byzantine() ? signAlways(subject, voter, key) : new Vote(voter, new byte[0]);
     }
 
-    /** For the ACCEPT that ends a view. Its proof passes through strangers, so the crash model signs it too. */
+    /**
+     * Signs even in the crash model. The ACCEPTs that end a view need this, because their certificate is passed on by
+     * parties that the receiver does not trust yet.
+     */
     public Vote signAlways(Subject subject, int voter, Signer key) {
         return new Vote(voter, key.sign(message(subject)));
     }
 
-    /** Whether a quorum of this view has signed for the next. */
+    /** Whether a quorum of this view has signed the batch that starts the proof's view. */
     public boolean proves(View view, ViewProof proof) {
         Certificate certificate = proof.certificate();
         return decides(view, proof.header(), certificate)
@@ -53,11 +62,12 @@ public final class Notary {
 
     public Verifier verifier(Member member) {
         if (verifiers.size() > 2 * View.MAX_MEMBERS) {
-            verifiers.clear(); // Keys come and go with the members.
+            verifiers.clear(); // Changes of membership would otherwise grow the cache without limit.
         }
         return verifiers.computeIfAbsent(ByteBuffer.wrap(member.voteKey()), key -> scheme.verifier(member.voteKey()));
     }
 
+    /** Whether the vote is that of a voting member of this view, on a subject of this view. */
     public boolean isGenuine(View view, Subject subject, Vote vote) {
         Member member = view.member(vote.voter());
         if (member == null || subject.view() != view.number()) {
@@ -70,14 +80,14 @@ public final class Notary {
         return verifier(member).verify(message(subject), vote.signature());
     }
 
-    /** Whether a quorum of this view cast votes of this kind on the certificate's subject. */
+    /** Whether the certificate holds genuine votes of this kind from a quorum of distinct members of this view. */
     public boolean isValid(View view, Subject.Kind kind, Certificate certificate) {
         Subject subject = certificate.subject();
         if (subject.kind() != kind || subject.view() != view.number()) {
             return false;
         }
         if (kind == Subject.Kind.WRITE && !view.quorum().byzantine()) {
-            return true; // Where nobody lies, the leader's proposal is the lock.
+            return true; // The crash model has no WRITE round, so its locks carry no votes.
         }
         Set<Integer> voters = new HashSet<>();
         for (Vote vote : certificate.votes()) {

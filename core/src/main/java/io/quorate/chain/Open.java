@@ -8,9 +8,11 @@ import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
 
 /**
- * Opens a session, binding a signing key to an identity. It is signed with the key of that identity's certificate.
+ * A client's request to open a session. It binds a fresh signing key, which will sign the session's bundles, to an
+ * identity. It is itself signed with the key of that identity's certificate.
  *
- * <p>The session's timeout and reply limit travel here, in the log, so that no result depends on a replica's settings.
+ * <p>The session's timeout and reply limit are part of it, and so of the log, so that no result depends on one
+ * replica's settings.
  */
 public record Open(
         SignedBytes signed, String identity, byte[] certificate, byte[] key, long timeoutMillis, int maxReplyBytes)
@@ -45,7 +47,10 @@ public record Open(
         return open;
     }
 
-    /** Names what is being opened, whatever the signature, so that a client may safely ask twice. */
+    /**
+     * The digest of the identity and the session's key. Two OPENs with the same claim open only one session, so a
+     * client may safely ask twice.
+     */
     public Digest claim() {
         return claim(identity, key);
     }

@@ -2,21 +2,24 @@ package io.quorate.chain;
 
 import java.util.List;
 
-/** What an ordered request asks for. */
+/** The kinds of ordered request. A constant's position is its byte on the wire and in the log. */
 public enum Operation {
     COMMAND,
-    /** A read that could not be settled without ordering. */
+    /** A query that is ordered because it could not be answered as an unordered read. */
     QUERY,
-    /** Digest the whole state after this batch. The result is the instance, in eight bytes, or 0 for "ask again later". */
+    /**
+     * Asks each replica to digest its whole state after this batch. The result is the instance, in eight bytes, or 0 if
+     * the client is to ask again later.
+     */
     AUDIT,
     /** As {@link #AUDIT}, but without the clients' results, and keep that state for a backup to fetch. */
     CHECKPOINT,
-    /** An {@link Order}, which only an administrator's session may give. */
+    /** Carries an {@link Order}. Only an administrator's session may send it. */
     ADMINISTER,
 
-    /** A list of {@link Slot}s of parked commands, whose answers the client has or no longer wants. */
+    /** Carries the {@link Slot}s of parked commands whose answers the client has received or no longer wants. */
     RELEASE,
-    /** A list of {@link Slot}s of parked commands that are to end now, unless they have been answered. */
+    /** Carries the {@link Slot}s of parked commands that are to end now, unless they have been answered. */
     END_WAIT;
 
     static final List<Operation> ALL = List.of(values());

@@ -7,9 +7,10 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
 /**
- * The payload of an administrator's request: from now on, only this key speaks for this name.
+ * The payload of an administrator's request that gives an identity a new key, or revokes it. From then on, only that
+ * key is admitted under that name.
  *
- * @param key its digest; zero revokes the name
+ * @param key the digest of the key, or zero to revoke the name
  */
 public record Order(String name, Digest key) implements Encodable {
     /** The name in an administrator's certificate, which no client can be given. */

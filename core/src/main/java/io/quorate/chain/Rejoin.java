@@ -7,11 +7,14 @@ import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
 
 /**
- * A replica asks to end this view. One that lost its votes has them voided so, and a learner that has lost none gains
- * its vote. A newcomer does the one and then the other: were it to count before its log said that it has lost
- * nothing, a mere restart would make it a faulty member.
+ * A replica's signed request to end the current view, so that it can vote in the next. A replica that has lost its
+ * votes sends one so that its earlier signatures no longer count. A learner sends one to become a voting member.
  *
- * @param nonce of its present run
+ * <p>A new replica does both, in that order. If it became a member before its log recorded that the loss was cleared, a
+ * restart at that moment would leave a member that cannot vote.
+ *
+ * @param nonce identifies the replica's current run
+ * @param promotes whether it asks for a learner to become a member
  */
 public record Rejoin(SignedBytes signed, int replica, long view, Digest nonce, boolean promotes) implements Bundle {
     static final int KIND = 2;

@@ -10,7 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive requests of one session. With none, it keeps the session alive or closes it.
+ * A bundle of consecutive requests of one session, under one signature. A bundle without requests keeps the session
+ * alive or closes it.
  *
  * @param number the bundle's place in its session, from 0
  * @param acknowledged the client holds the results of every bundle below this number

@@ -7,10 +7,12 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
 /**
- * Names a session by its place in the log.
+ * Identifies a session by the place of its OPEN in the log. No client chooses its id, so a bundle of an old session
+ * never fits a new one.
  *
- * @param instance where it was opened, which lets a replica that is behind tell "not yet" from "no longer"
- * @param tag from that batch's digest and the place within it
+ * @param instance where the session was opened. A replica that is behind uses it to tell a session that is not open
+ *     yet from one that has ended.
+ * @param tag made from that batch's digest and the OPEN's index in the batch
  */
 public record SessionId(long instance, long tag) implements Encodable {
     /** The session that the bundle at this index of a batch opens. */
@@ -18,7 +20,10 @@ public record SessionId(long instance, long tag) implements Encodable {
         return new SessionId(instance, batch.first() * Limits.BATCH_BUNDLES + index);
     }
 
-    /** What services know it by: positive, unique in its cluster, and far from the numbers of any other cluster. */
+    /**
+     * The number by which services know the session. It is positive, unique in its cluster, and unlikely to be near the
+     * numbers of another cluster.
+     */
     public long number(Digest clusterId) {
         return (clusterId.first() >>> 4) + instance * Limits.BATCH_BUNDLES + Math.floorMod(tag, Limits.BATCH_BUNDLES);
     }

@@ -9,16 +9,22 @@ import io.quorate.crypto.Signer;
 import io.quorate.crypto.Verifier;
 import org.jspecify.annotations.Nullable;
 
-/** A bundle's body and signature. The body is hashed once, for the signature and the digest alike. */
+/**
+ * A bundle's encoded body and its signature. The body is hashed once, and that hash serves both the signature and the
+ * bundle's digest.
+ */
 public final class SignedBytes implements Encodable {
-    private static final int DOMAIN = 0x51424e31; // "QBN1": no vote's signature fits a bundle
+    private static final int DOMAIN = 0x51424e31; // "QBN1", so that no other signature is valid for a bundle
 
     private final byte[] body;
     private final byte[] signature;
     private final @Nullable Digest bodyDigest;
     private final Digest digest;
 
-    /** A check that has passed, perhaps on the thread that read the bundle, and need not be repeated. */
+    /**
+     * The last check of the signature that passed, so that it is not repeated. It may have been made on the thread that
+     * read the bundle.
+     */
     private volatile @Nullable Check passed;
 
     private record Check(Verifier verifier, Digest clusterId) {}

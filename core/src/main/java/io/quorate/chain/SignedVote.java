@@ -5,9 +5,12 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** A vote with its subject, which can be passed on. */
+/** A vote together with its subject, so that a third replica can verify it. */
 public record SignedVote(Subject subject, Vote vote) implements Encodable {
-    /** Whether no correct replica signs both. Signatures are not checked here. */
+    /**
+     * Whether the two are WRITEs, or ACCEPTs, of one replica for different batches in the same view, regency and
+     * instance. No correct replica signs both. Signatures are not checked here.
+     */
     public boolean contradicts(SignedVote other) {
         Subject theirs = other.subject;
         return vote.voter() == other.vote.voter()

@@ -3,16 +3,20 @@ package io.quorate.chain;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The largest request or result, which is what {@code request.max-bytes} allows unless the heap allows less.
+ * The limit on the size of one request or result. It is {@code request.max-bytes}, or less if the agreed heap is too
+ * small for that.
  *
- * @param heap absent until the replicas have agreed on one, and so for all that release 1.0.0 ordered
+ * @param heap the agreed heap. It is null until one is agreed, and so for everything that release 1.0.0 ordered.
  */
 public record SizeLimit(int settingBytes, @Nullable HeapShares heap) {
     public int bytes() {
         return heap == null ? settingBytes : (int) Math.min(settingBytes, heap.largestItemBytes());
     }
 
-    /** Names the limit and its cause, for a refusal. Results are replicated, so the words are part of the format. */
+    /**
+     * Describes the limit and its cause, for the message of a refusal. Results are replicated state, so changing these
+     * words changes the format.
+     */
     public String describe() {
         return heap == null || bytes() == settingBytes
                 ? "request.max-bytes allows " + settingBytes

@@ -7,7 +7,10 @@ import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import java.util.List;
 
-/** What a vote is about. Its signature also covers the cluster's id. */
+/**
+ * What a vote says: its kind, and the view, regency, instance and digest that it is for. The signature also covers the
+ * cluster's id.
+ */
 public record Subject(Kind kind, long view, long regency, long instance, Digest digest) implements Encodable {
     /** The kinds of vote. */
     public enum Kind {
@@ -19,7 +22,7 @@ public record Subject(Kind kind, long view, long regency, long instance, Digest 
         private static final List<Kind> ALL = List.of(values());
     }
 
-    /** The demand that this regency begin. */
+    /** The subject of a STOP that asks for the given regency to begin. */
     public static Subject stop(long view, long regency) {
         return new Subject(Kind.STOP, view, regency, 0, Digest.ZERO);
     }

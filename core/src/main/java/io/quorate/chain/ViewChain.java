@@ -5,7 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A view that is trusted, and the proof of each later one. Immutable, so threads may share it. */
+/**
+ * A trusted first view, followed by the proof of each later one. Each proof is signed by a quorum of the view before
+ * it, so a party that knows an old view can learn the current one from anyone. It is immutable, so threads may share
+ * it.
+ */
 public record ViewChain(View first, List<ViewProof> proofs) {
     /** The most proofs that one message carries. */
     public static final int PAGE = 32;
@@ -29,7 +33,7 @@ public record ViewChain(View first, List<ViewProof> proofs) {
         return new ViewChain(first, longer);
     }
 
-    /** Adds the offered proofs that are new, as far as they hold. */
+    /** Returns this chain extended by the offered proofs that continue it, up to the first that is invalid. */
     public ViewChain follow(List<ViewProof> offered, Notary notary) {
         ViewChain chain = this;
         for (ViewProof proof : offered) {
@@ -44,7 +48,7 @@ public record ViewChain(View first, List<ViewProof> proofs) {
         return chain;
     }
 
-    /** Whether the chain has got as far as this view's number, and has another view there. */
+    /** Whether the chain holds a different view under this view's number. */
     public boolean contradicts(View view) {
         long place = view.number() - first.number();
         return place >= 0
@@ -52,7 +56,10 @@ public record ViewChain(View first, List<ViewProof> proofs) {
                 && !view.equals(place == 0 ? first : proofs.get((int) place - 1).view());
     }
 
-    /** Whether a view would bring back a key that has been a replica's before. Its old holder may still have it. */
+    /**
+     * Whether the next view would give a new replica a key that some replica has had before. The earlier holder may
+     * still have that key.
+     */
     public boolean bringsKeyBack(View next) {
         View current = current();
         return next.everyone().stream()

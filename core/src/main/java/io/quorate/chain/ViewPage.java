@@ -9,14 +9,18 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * The text that the lookup route serves: a line that names the format, comments for people, and a line of Base64 for
- * each proof. Only the proofs count, so it may come from anywhere.
+ * Writes and reads the text from which a client looks up the current view over HTTP. It has a line that names the
+ * format, comments for people, and a line of Base64 for each proof. The reader verifies the proofs, so the page may
+ * come from an untrusted source.
  */
 public final class ViewPage {
-    /** A page ends with the proof that takes it past this, and the reader asks again. */
+    /** A page ends with the proof that takes it past this length. The reader then asks for the next page. */
     private static final int FULL_CHARS = Limits.MIB;
 
-    /** What a reader takes: a page that was saved from several, and put on a web server. */
+    /**
+     * The largest page that a reader accepts. It is larger than a served page, because an operator may join several and
+     * put them on a web server.
+     */
     public static final int MOST_BYTES = 16 * Limits.MIB;
 
     private static final String MARK = "quorate-views ";
@@ -40,7 +44,7 @@ public final class ViewPage {
         return text.toString();
     }
 
-    /** The proofs, unchecked. */
+    /** Parses a page. The proofs are not verified. */
     public static List<ViewProof> read(String text) throws MalformedException {
         List<String> lines = text.lines()
                 .map(String::strip)

@@ -8,7 +8,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.membership.View;
 
-/** The last batch of one view, which names the next, with its ACCEPT certificate. */
+/**
+ * Proves a view to anyone who knows the view before it. It consists of the header of the earlier view's last batch,
+ * which spells out the new view, and that batch's ACCEPT certificate.
+ */
 public record ViewProof(BatchHeader header, Certificate certificate) implements Encodable {
     public View view() {
         return requireNonNull(header.nextView());

@@ -1,10 +1,10 @@
 package io.quorate.host;
 
-/** The time, for any thread. */
+/** A replica's only source of time, which the simulator replaces. Any thread may read it. */
 public interface Clock {
-    /** Since the epoch. It is used only to propose and check agreed time. */
+    /** Milliseconds since the epoch. They are used only to propose and check agreed time. */
     long wallMillis();
 
-    /** Since any fixed moment. It never goes back. */
+    /** Milliseconds since an arbitrary moment. They never go back. */
     long monotonicMillis();
 }

@@ -6,11 +6,13 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /**
- * A replica's surroundings.
+ * Everything that a replica's deterministic logic can use of the outside world. Production fills it with sockets, files
+ * and real time, and the simulator with seeded stand-ins, so both run the same code.
  *
- * @param random for nonces, so unpredictable in production
- * @param events called from any of the replica's threads
- * @param penalties charged for each invalid message from a peer
+ * @param known the newest view that has been proven to this replica
+ * @param random the source of nonces, which must be unpredictable in production
+ * @param events is told of each counted event, from any of the replica's threads
+ * @param penalties is told of each invalid message from a peer
  */
 public record Host(
         Keys keys,
@@ -58,7 +60,7 @@ public record Host(
         return clock.monotonicMillis();
     }
 
-    /** This host, with another way to the network and another listener to its rejections. */
+    /** Returns this host with a network and penalties that charge the replica's accounts. */
     public Host withAccounts(Network metered, PeerPenalties charged) {
         return new Host(keys, known, settings, clock, random, metered, storage, events, probe, charged);
     }

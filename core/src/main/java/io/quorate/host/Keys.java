@@ -9,9 +9,12 @@ import io.quorate.membership.View;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Who a replica is, and what it checks others against. */
+/**
+ * A replica's id and signing key, and what it needs to verify others: the cluster's genesis, the signature scheme and
+ * the certificate authority.
+ */
 public record Keys(Genesis genesis, int self, Signer voteKey, SignatureScheme scheme, Authority authority) {
-    /** This replica as the view lists it; absent if its id is not there, or has other keys. */
+    /** Returns this replica's entry in a view, or null if the view lacks its id or lists that id with another key. */
     public @Nullable Member entryIn(View view) {
         Member entry = view.listed(self);
         return entry != null && Arrays.equals(entry.voteKey(), voteKey.publicPart()) ? entry : null;

@@ -6,27 +6,36 @@ import io.quorate.message.PeerMessage;
 import java.util.List;
 
 /**
- * Sends for a replica, from any thread and without waiting. A message is dropped if its link is down or too far
- * behind: the protocol asks again for whatever it lacks.
+ * Sends a replica's messages without waiting. Unless a method says otherwise, any thread may call it. A message is
+ * dropped if its link is down or too far behind, which is safe because the protocol asks again for whatever it lacks.
  */
 public interface Network {
-    /** To another replica. A {@link io.quorate.message.TransferMessage} takes the connection for bulk. */
+    /**
+     * Sends to another replica. A {@link io.quorate.message.TransferMessage} goes on the separate connection for
+     * transfers.
+     */
     void send(int replica, Message message);
 
-    /** From now on, links are kept with these replicas and no others. On the ordering thread. */
+    /** Keeps links with these replicas, and no others, from now on. Only the ordering thread may call it. */
     void link(List<Member> peers);
 
-    /** To a replica with which there should be a link and is none, over a brief connection. Likewise. */
+    /**
+     * Sends over a brief connection to a replica with which there should be a link and is none. Only the ordering
+     * thread may call it.
+     */
     void introduce(int replica, Message message);
 
-    /** To every other replica. */
+    /** Sends to every other replica. */
     void broadcast(PeerMessage message);
 
     void reply(Caller caller, Message message);
 
-    /** Delivers nothing from either of a peer's connections for a while, from any thread. Only speed depends on it. */
+    /**
+     * Stops reading both of a peer's connections for a while. Correctness does not depend on it, so an implementation
+     * may ignore it.
+     */
     default void pause(int replica, long millis) {}
 
-    /** Likewise for every connection that the caller's identity has, or opens in that time. */
+    /** Stops reading, for a while, every connection that the caller's identity has or opens in that time. */
     default void pause(Caller caller, long millis) {}
 }

@@ -2,14 +2,20 @@ package io.quorate.host;
 
 import io.quorate.chain.Batch;
 
-/** Hears what a replica's meters need. It reads the time itself, and nothing that it does reaches back. */
+/**
+ * Is told what a replica does, for the metrics. It only measures: nothing that it does affects the replica, so it may
+ * read the real time.
+ */
 public interface Probe {
     Probe NONE = new Probe() {};
 
-    /** The sender of whatever no replica sent. */
+    /** Stands in for a replica's id when the sender is a client. */
     int CLIENTS = -1;
 
-    /** Work that is timed. One of each is under way at a time, on one thread; one that never ends is not counted. */
+    /**
+     * The kinds of work that are timed. Only one piece of each kind is under way at a time, on one thread. One that
+     * never ends is not counted.
+     */
     enum Stage {
         /** From this replica's vote for a proposal to the decision. */
         AGREEMENT,
@@ -26,9 +32,9 @@ public interface Probe {
     /** A bundle is decided, this long after it came from its client. */
     default void onOrdered(long waitedMillis) {}
 
-    /** A message of this replica's, or of {@link #CLIENTS}, was dropped as invalid. For any thread. */
+    /** An invalid message from the given replica, or from {@link #CLIENTS}, was dropped. Any thread may call it. */
     default void onRejected(int sender) {}
 
-    /** How much of a checkpoint has been fetched; both are 0 when none is being. */
+    /** Reports how much of a checkpoint has been fetched. Both numbers are 0 while none is being fetched. */
     default void onTransfer(long receivedBytes, long totalBytes) {}
 }

@@ -6,7 +6,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The settings that a replica's logic reads. No result depends on any of them.
+ * The settings that a replica's deterministic logic reads. No result of a request depends on a setting that may differ
+ * between replicas.
  *
  * @param signed {@code requests.signed}
  * @param maxRequestBytes {@code request.max-bytes}
@@ -97,10 +98,16 @@ public record ReplicaSettings(
         /** The period in bytes that follows the size of the state. */
         public static final long AUTO = 0;
 
-        /** Short enough that a small state's log is soon written over old segments, which is several times faster. */
+        /**
+         * The shortest automatic period. It is short enough that the log of a small state soon reuses old segment
+         * files, which is several times faster than growing new ones.
+         */
         private static final long SHORTEST_AUTO_BYTES = 64L * Limits.MIB;
 
-        /** A power of two, so that replicas whose checkpoints differ a little in size still take turns. */
+        /**
+         * The period in bytes for a state of this size. The automatic period is a power of two, so that replicas whose
+         * checkpoints differ a little in size get the same period and still take turns.
+         */
         public long periodBytes(long stateBytes) {
             return periodBytes == AUTO
                     ? Math.max(SHORTEST_AUTO_BYTES, 2 * Long.highestOneBit(stateBytes))
@@ -108,6 +115,11 @@ public record ReplicaSettings(
         }
     }
 
-    /** {@code transfer.rate}, for what this replica sends, and whether {@code transfer.senders} is {@code several}. */
+    /**
+     * How state is transferred.
+     *
+     * @param bytesPerSecond {@code transfer.rate}, which limits what this replica sends
+     * @param collaborative whether {@code transfer.senders} is {@code several}
+     */
     public record Transferring(long bytesPerSecond, boolean collaborative) {}
 }

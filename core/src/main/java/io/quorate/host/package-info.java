@@ -1,6 +1,9 @@
 /**
- * All that the deterministic parts are given of the outside world. Production fills it with sockets and real time, the
- * simulator with a seeded queue. Depends on message and what that depends on.
+ * The interfaces through which a replica's deterministic logic uses the outside world: clock, network, storage, keys,
+ * settings and metrics. Production supplies sockets and real time, and the simulator seeded stand-ins. Start with
+ * {@link io.quorate.host.Host}.
+ *
+ * <p>It depends on message and storage, and on what they depend on.
  */
 @NullMarked
 package io.quorate.host;

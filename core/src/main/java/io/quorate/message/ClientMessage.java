@@ -7,7 +7,7 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.List;
 
-/** From a client to a replica. */
+/** The messages that a client sends to a replica. */
 public sealed interface ClientMessage extends Message {
     /**
      * A bundle to order.
@@ -26,7 +26,7 @@ public sealed interface ClientMessage extends Message {
         }
     }
 
-    /** Asks for the whole results of an executed bundle. */
+    /** Asks for the results of an executed bundle again, whole and not as a digest. */
     record AskAgain(SessionId session, long number) implements ClientMessage {
         static AskAgain decode(Source source) throws MalformedException {
             return new AskAgain(SessionId.decode(source), source.getNatural());
@@ -73,9 +73,9 @@ public sealed interface ClientMessage extends Message {
         }
     }
 
-    /** A call to this replica's service alone. */
+    /** A direct call, which is not ordered and goes to this replica's service alone. */
     record Direct(long id, byte[] payload) implements ClientMessage {
-        /** On one connection. */
+        /** How many direct calls may be unanswered on one connection. */
         public static final int MOST_UNANSWERED = 256;
 
         static Direct decode(Source source) throws MalformedException {
@@ -88,7 +88,7 @@ public sealed interface ClientMessage extends Message {
         }
     }
 
-    /** Asks where the replica stands. */
+    /** Asks for the replica's status report. */
     record AskStatus(long id) implements ClientMessage {
         static AskStatus decode(Source source) throws MalformedException {
             return new AskStatus(source.getNatural());

@@ -7,15 +7,15 @@ import io.quorate.codec.Source;
 import java.util.List;
 
 /**
- * What a replica says of its memory and of agreed time.
+ * The part of a replica's status report that covers its memory and agreed time.
  *
- * @param usedBytes the service's own count
- * @param budgetBytes the service's budget; 0 until a heap is agreed
+ * @param usedBytes how much memory the service says that it uses
+ * @param budgetBytes the service's budget, or 0 until a heap is agreed
  * @param heapBytes this replica's own heap
- * @param agreedHeapBytes 0 until a heap is agreed
+ * @param agreedHeapBytes the agreed heap, or 0 until there is one
  * @param leadMillis how far agreed time is ahead of the date
- * @param skippedMillis how much agreed time has passed in shutdowns and forward jumps
- * @param warnings whole sentences
+ * @param skippedMillis how much agreed time has passed in shutdowns and forward jumps of the clocks
+ * @param warnings for the operator, each a whole sentence
  */
 public record Condition(
         long usedBytes,
@@ -26,7 +26,7 @@ public record Condition(
         long skippedMillis,
         List<String> warnings)
         implements Encodable {
-    /** Of a replica that holds no state yet. */
+    /** The status of a replica that holds no state yet. */
     public static final Condition UNKNOWN = new Condition(0, 0, 0, 0, 0, 0, List.of());
 
     private static final int MOST_WARNINGS = 16;

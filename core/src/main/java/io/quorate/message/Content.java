@@ -6,17 +6,20 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 
-/** Results, sent whole or as the digest of what one other replica sends. */
+/**
+ * Encoded results as they travel to a client. To save bandwidth, only one replica sends large results whole. The others
+ * send a digest, against which the client checks them.
+ */
 public sealed interface Content extends Encodable {
-    /** Above this size a digest is worth its cost. */
+    /** Results up to this size are always sent whole, since a digest would save too little. */
     int SMALL_BYTES = 512;
 
-    /** The most that comes before the bytes or the digest. */
+    /** The most bytes that the encoding puts before the results or the digest. */
     int HEADER_BYTES = 1 + Integer.BYTES;
 
     /** The bytes themselves. */
     record Whole(byte[] bytes) implements Content {
-        /** Writes what one that held this result would, without making it. */
+        /** Writes the encoding of a {@code Whole} that holds this one result, without allocating it. */
         public static void encode(Result result, Sink sink) {
             sink.putBoolean(true)
                     .putInt(Result.HEADER_BYTES + result.bytes().length)
@@ -29,7 +32,7 @@ public sealed interface Content extends Encodable {
         }
     }
 
-    /** Their digest. */
+    /** The digest of the bytes. */
     record Digested(Digest digest) implements Content {
         @Override
         public void encode(Sink sink) {

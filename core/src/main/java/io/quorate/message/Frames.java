@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A message as the content of a frame: one byte for its type, then its fields. */
+/**
+ * Encodes a message as the content of one frame, and decodes it again. The first byte gives the message's type, and its
+ * fields follow.
+ */
 public final class Frames {
     private record Type<M extends Message>(Class<M> type, Source.Decoder<M> decoder) {}
 

@@ -2,7 +2,7 @@ package io.quorate.message;
 
 import io.quorate.codec.Encodable;
 
-/** One frame's content. */
+/** Anything that replicas and clients send each other. Each message travels in one frame. */
 public sealed interface Message extends Encodable permits PeerMessage, TransferMessage, ClientMessage, ReplyMessage {
     /** The version of the wire format, which the handshake carries. */
     int FORMAT = 2;

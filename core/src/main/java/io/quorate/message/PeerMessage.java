@@ -17,14 +17,20 @@ import io.quorate.membership.View;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** From replica to replica, on the connection that orders. */
+/**
+ * The messages that replicas send each other on the connection for ordering. {@code PeerMessageDispatcher} shows where
+ * each one is handled.
+ */
 public sealed interface PeerMessage extends Message {
     /**
-     * Where the sender stands. It is sent regularly, and so is also the sign of life.
+     * How far the sender has got. It is sent regularly, so it also shows that the sender is alive, and peers answer it
+     * with whatever the sender lacks.
      *
      * @param clusterId zero until a cluster without storage has been founded
-     * @param synced whether it needs no SYNC for its regency
-     * @param wantsBatch whether it is fenced or holds an undecided lock, which only another instance clears
+     * @param decided the sender's last decided instance
+     * @param synced whether the sender has its regency's SYNC, or needs none
+     * @param wantsBatch whether the sender needs another instance to be decided, for example because it is fenced
+     *     or holds an undecided lock
      */
     record Position(
             Digest clusterId,
@@ -58,7 +64,10 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** Without storage: this run's nonce and, once it knows them, the nonces that the cluster's id is made from. */
+    /**
+     * Used only by a cluster without storage. It carries the sender's nonce for this run and, once the sender knows
+     * them, the nonces that the cluster's id is made from.
+     */
     record Founding(Digest nonce, List<Digest> founders) implements PeerMessage {
         static Founding decode(Source source) throws MalformedException {
             return new Founding(Digest.decode(source), source.getList(View.MAX_MEMBERS, Digest::decode));
@@ -70,7 +79,10 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** Proves a decision: one of the first view to a replica at its first start, or the next to one that is stalled. */
+    /**
+     * The certificate of a decision. It shows a replica at its first start that the cluster has a history, gives a
+     * stalled replica its next decision, or tells a removed replica that it may stop.
+     */
     record History(Certificate decision) implements PeerMessage {
         static History decode(Source source) throws MalformedException {
             return new History(Certificate.decode(source));
@@ -98,7 +110,7 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** The sender's WRITE, ACCEPT or STOP. The voter is whoever the connection says. */
+    /** The sender's WRITE, ACCEPT or STOP. It names no voter, because the authenticated connection says who sent it. */
     record Ballot(Subject subject, byte[] signature) implements PeerMessage {
         static Ballot decode(Source source) throws MalformedException {
             return new Ballot(Subject.decode(source), source.getBytes(255));
@@ -123,10 +135,11 @@ public sealed interface PeerMessage extends Message {
     }
 
     /**
-     * What a replica brings into a new regency.
+     * What a replica reports to the leader of a new regency, so that the leader cannot undo what earlier regencies may
+     * have decided.
      *
-     * @param decision its last decision's certificate; absent if it knows none of this view
-     * @param lock the WRITE certificate of its lock on the next instance
+     * @param decision the certificate of its last decision, or null if it knows none of this view
+     * @param lock the WRITE certificate of its lock on the next instance, or null if it has none
      */
     record StopData(
             long view,
@@ -174,7 +187,7 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** A bundle that has waited too long, or the sender's own REJOIN. */
+    /** A client's bundle that has waited too long, a heap announcement, or the sender's own REJOIN. */
     record Forward(Bundle bundle) implements PeerMessage {
         static Forward decode(Source source) throws MalformedException {
             return new Forward(Bundle.decode(source));
@@ -234,7 +247,10 @@ public sealed interface PeerMessage extends Message {
      * @param reached the last instance that the sender has locked or decided, or {@link #NOT_VOTING}
      */
     record Pong(long nonce, long syncMicros, long reached) implements PeerMessage {
-        /** A replica that may have lost its votes cannot say how far it had got. */
+        /**
+         * Stands in for the instance when the sender does not vote. It may have lost its votes, and then cannot say how
+         * far it had got.
+         */
         public static final long NOT_VOTING = Long.MAX_VALUE;
 
         /** The answer of a replica that does not vote. */
@@ -257,7 +273,10 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** A leader's WRITE for another batch than its regency decided. Others may hold the vote that it contradicts. */
+    /**
+     * Passes on a leader's WRITE for a different batch than its regency decided. A receiver may hold the leader's
+     * contradicting vote, and then has proof that the leader is faulty.
+     */
     record Testimony(SignedVote vote) implements PeerMessage {
         static Testimony decode(Source source) throws MalformedException {
             return new Testimony(SignedVote.decode(source));
@@ -293,7 +312,10 @@ public sealed interface PeerMessage extends Message {
         }
     }
 
-    /** The sender's recent marks, newest first, by which replicas notice that one of them has diverged. */
+    /**
+     * The running digests of the sender's results after recent instances, newest first. Replicas compare them to notice
+     * that one of them has diverged.
+     */
     record Marks(Digest clusterId, List<Mark> marks) implements PeerMessage {
         public static final int MOST = 64;
 

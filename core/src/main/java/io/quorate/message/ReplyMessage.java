@@ -17,10 +17,11 @@ import java.util.List;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** From a replica to a client. */
+/** The messages that a replica sends to a client. */
 public sealed interface ReplyMessage extends Message {
     /**
-     * The replica is ready for requests, if it admits the client. It is sent on connecting, and at each change.
+     * Tells a client whether it is admitted, and the view and limits that apply. It is sent when the client connects,
+     * and whenever one of these changes.
      *
      * @param heapBytes the agreed heap, or the replica's own until there is one
      */
@@ -72,8 +73,9 @@ public sealed interface ReplyMessage extends Message {
     }
 
     /**
-     * Encoded {@link Result}s of one bundle, from its request {@code first} on. Long ones come in several parts, cut
-     * alike on every replica. Whole and empty content for a bundle with requests means that they are no longer kept.
+     * The encoded {@link Result}s of one bundle, starting with the request at index {@code first}. Long results come in
+     * several parts, which every replica cuts alike. If the bundle had requests, whole content without any bytes means
+     * that its results are no longer stored.
      */
     record Reply(SessionId session, long number, int first, Content content) implements ReplyMessage {
         static Reply decode(Source source) throws MalformedException {
@@ -91,13 +93,16 @@ public sealed interface ReplyMessage extends Message {
     }
 
     /**
-     * All the results of one bundle, should its batch be decided. A quorum of these that are equal in every field shows
-     * that it will be. Fewer show nothing.
+     * The results that one bundle will have if its batch is decided. A quorum of these that are equal in every field
+     * proves that the batch will be decided. Fewer prove nothing.
      *
      * @param accept the ACCEPT that the sender has cast for that batch
      */
     record Tentative(Subject accept, SessionId session, long number, Content content) implements ReplyMessage {
-        /** Larger results take longer to send, twice, than a decision does. */
+        /**
+         * Larger results are not sent tentatively, because sending them twice would take longer than waiting for the
+         * decision.
+         */
         public static final int MOST_BYTES = 64 * 1024;
 
         static Tentative decode(Source source) throws MalformedException {
@@ -128,7 +133,7 @@ public sealed interface ReplyMessage extends Message {
         }
     }
 
-    /** Answers {@link ClientMessage.Direct}; with no result if the service never saw the call. */
+    /** Answers {@link ClientMessage.Direct}. The result is null if the service never saw the call. */
     record DirectReply(long id, @Nullable Result result) implements ReplyMessage {
         static DirectReply decode(Source source) throws MalformedException {
             return new DirectReply(source.getNatural(), source.getOptional(Result::decode));
@@ -141,9 +146,11 @@ public sealed interface ReplyMessage extends Message {
     }
 
     /**
-     * An encoded {@link Result} for each of a read's questions from {@code first} on; none if it cannot answer.
+     * Answers a read with an encoded {@link Result} for each query, starting at index {@code first}. A replica that
+     * declines the read sends none.
      *
-     * @param packed so many {@link Content}s, left encoded since a client mostly just compares them
+     * @param packed {@code count} {@link Content}s, which are left encoded because a client mostly just compares
+     *     them
      */
     record Answers(long id, int first, int count, byte[] packed) implements ReplyMessage {
         public static Answers of(long id, int first, List<Content> contents) {
@@ -155,7 +162,7 @@ public sealed interface ReplyMessage extends Message {
             return of(id, 0, List.of());
         }
 
-        /** Gives those before the first that is malformed. */
+        /** Decodes the contents, up to the first that is malformed. */
         public List<Content> contents() {
             Source source = new Source(ByteBuffer.wrap(packed));
             List<Content> contents = new ArrayList<>();
@@ -169,7 +176,10 @@ public sealed interface ReplyMessage extends Message {
             }
         }
 
-        /** Hands each result over with its question's index, until one is a digest or malformed. */
+        /**
+         * Passes on each result with the index of its query. It stops at the first content that is a digest or is
+         * malformed.
+         */
         public void forEachResult(ObjIntConsumer<Result> taker) {
             Source source = new Source(ByteBuffer.wrap(packed));
             try {

@@ -13,7 +13,10 @@ import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 import java.util.List;
 
-/** How one request ended on the replicas. Unless it is {@link Outcome#OK}, the bytes are a message in UTF-8. */
+/**
+ * The outcome of one request. If the outcome is {@link Outcome#OK}, the bytes are the service's result. Otherwise they
+ * are a message in UTF-8.
+ */
 public record Result(Outcome outcome, byte[] bytes) implements Encodable {
     public static final int HEADER_BYTES = 1 + Integer.BYTES;
 
@@ -24,7 +27,7 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         DENIED,
         REFUSED,
 
-        /** Not an end: a {@link ReplyMessage.LateReply} follows. */
+        /** The command has not ended yet. Its answer follows in a {@link ReplyMessage.LateReply}. */
         PARKED,
         /** The service never saw the request, since its results could not have been kept. A query is sent again. */
         NOT_RUN,
@@ -42,7 +45,7 @@ public record Result(Outcome outcome, byte[] bytes) implements Encodable {
         return new Result(Outcome.WAIT_ENDED, message.getBytes(UTF_8));
     }
 
-    /** What the caller is told, unless the outcome is {@link Outcome#OK}. */
+    /** The exception to throw to the caller for an outcome other than {@link Outcome#OK}. */
     public QuorateException failure() {
         String message = new String(bytes, UTF_8);
         return switch (outcome) {

@@ -5,9 +5,9 @@ import io.quorate.codec.MalformedException;
 import io.quorate.codec.Sink;
 import io.quorate.codec.Source;
 
-/** How long the sender's pings to one peer take, as the least of the last few. */
+/** How long a replica's pings to one peer take. It is the least of the last few samples. */
 public record RoundTrip(int peer, int millis) implements Encodable {
-    /** A longer one counts as this. */
+    /** A longer round trip is reported as this long. */
     public static final int LONGEST_MILLIS = 10_000;
 
     static RoundTrip decode(Source source) throws MalformedException {

@@ -2,13 +2,13 @@ package io.quorate.message;
 
 import java.util.List;
 
-/** How far a replica takes part in ordering. */
+/** Whether a replica votes and, if it does not, why. A constant's position is its byte on the wire. */
 public enum Standing {
     /** At its very first start, it waits to hear that the cluster has no history. */
     STARTING,
     /** It is restoring its state. */
     RECOVERING,
-    /** It lost its votes, and follows decisions until it has rejoined. */
+    /** It follows the decisions without voting, because it is a learner or has lost its votes. */
     LEARNING,
     VOTING;
 

@@ -14,8 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fetches history and state. Between replicas these travel on a connection of their own, so that bulk never delays a
- * vote. Clients use the ones for views and, to make a backup, for chunks.
+ * The messages that fetch decisions, proofs of views and checkpoints. Between replicas they travel on a connection of
+ * their own, so that large transfers never delay a vote. Clients use them to learn views, and to fetch the chunks of a
+ * backup.
  */
 public sealed interface TransferMessage extends Message {
     /** Which part of a replica asked for decisions, and so gets the answer. */
@@ -42,7 +43,10 @@ public sealed interface TransferMessage extends Message {
     record Decisions(Reader reader, long from, List<Decision> decisions) implements TransferMessage {
         public static final int MOST = 128;
 
-        /** Whether a page of this encoded size ends here. A frame has room for any one decision after less. */
+        /**
+         * Whether a page of this encoded size takes no more decisions. While it is not full, a frame still has room for
+         * one decision of any size.
+         */
         public static boolean isFull(List<Decision> page, long bytes) {
             return page.size() >= MOST || bytes >= Limits.MIB;
         }

@@ -1,8 +1,8 @@
 package io.quorate.node;
 
 /**
- * Says that the request which the service failed on was ordered after this run began to vote, so that no earlier run
- * can have answered it. It travels as a suppressed exception of that failure.
+ * Marks a failure of the service on a request that was ordered after this replica began to vote in the current run. No
+ * earlier run can have answered that request. It is attached to the failure as a suppressed exception.
  */
 public final class FirstAttempt extends Exception {
     FirstAttempt() {

@@ -33,11 +33,15 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Joins ordering, execution and the archive, so that each is touched only on its own lane. */
+/**
+ * Runs {@link Ordering} on the ordering thread, and creates the drivers of the other two threads. All input arrives
+ * here and is passed on to the part that handles it. After each step it publishes ordering's state in volatile fields,
+ * from which other threads read the status.
+ */
 final class Pipeline implements PeerMessageDispatcher.OtherThreads, ViewListener {
     private static final long SLOW_TICK_MILLIS = 100;
 
-    /** A replica that has heard nothing but positions, marks and pings for this long looks at its timers less often. */
+    /** A replica that has received only periodic messages for this long checks its timers less often, to save CPU. */
     private static final long IDLE_AFTER_MILLIS = 1000;
 
     private static final int IDLE_TICKS = 3;
@@ -62,7 +66,7 @@ final class Pipeline implements PeerMessageDispatcher.OtherThreads, ViewListener
     private volatile List<Equivocation> evidence = List.of();
     private volatile List<RoundTrip> roundTrips = List.of();
 
-    /** What a pipeline is made from, besides the host. */
+    /** What the drivers are made from, besides the host. */
     record Parts(
             Service service,
             TransferProvider transfers,
@@ -142,7 +146,10 @@ final class Pipeline implements PeerMessageDispatcher.OtherThreads, ViewListener
         return ordering.admits(caller, message);
     }
 
-    /** Gives ordering some input. It advances once the burst is over. */
+    /**
+     * Gives ordering some input, and queues one call of {@link Ordering#advance} behind the input that is already
+     * waiting.
+     */
     void order(Consumer<Ordering> input) {
         input.accept(ordering);
         advance.run();
@@ -189,7 +196,11 @@ final class Pipeline implements PeerMessageDispatcher.OtherThreads, ViewListener
         advance.run();
     }
 
-    /** Only a leader verifies what comes straight from a client, and only for the connection that has the session. */
+    /**
+     * Verifies a bundle on the caller's thread if ordering would otherwise have to, and returns false if it is forged.
+     * Only the leader verifies bundles that come straight from a client, and it does so early only for the connection
+     * that has the session.
+     */
     boolean prepare(Caller caller, Message message) {
         return leader != host.self()
                 || !(message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests)

@@ -25,22 +25,31 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A replica's logic. Unless a method says otherwise, it is called on the ordering lane. */
+/**
+ * A whole replica without its sockets, files and threads, which it gets from its {@link Host} and its {@link Lanes}.
+ * Production and the simulator both run this class. A failure in any of its tasks stops the replica for good, and is
+ * reported to the {@link Owner}.
+ *
+ * <p>Unless a method says otherwise, it must be called on the ordering thread.
+ */
 public final class ReplicaNode {
     public static final long TICK_MILLIS = 50;
 
-    /** Whoever runs the replica. Its methods must not wait. */
+    /** The code that runs the replica, and is told of what it must act on. Its methods must not wait. */
     public interface Owner {
-        /** Called once, from any lane, if the replica has to stop. */
+        /** Called once, from any of the replica's threads, if the replica has to stop. */
         void onFailure(Throwable cause);
 
-        /** The replica is to start from this view next time. */
+        /** A newer view lists this replica. The owner should store it, so that the next start begins from it. */
         default void onView(View view) {}
 
         /** The replica is not in this view, and is to stop for good. */
         default void onRemoved(View view) {}
 
-        /** What the replica's status is to say while it votes, and has nothing else to report. For any thread. */
+        /**
+         * The note for the replica's status while it votes and has nothing else to report. It is called from any
+         * thread.
+         */
         default String note() {
             return "";
         }
@@ -53,7 +62,7 @@ public final class ReplicaNode {
 
     private final AtomicBoolean stopped = new AtomicBoolean();
 
-    /** Those who came before the pipeline, which without storage must wait for the cluster to be founded. */
+    /** The clients that connected before ordering began. A cluster without storage must first agree on its id. */
     private final Set<Caller> callers = new LinkedHashSet<>();
 
     private final Set<Integer> links = new TreeSet<>();
@@ -132,7 +141,10 @@ public final class ReplicaNode {
         return running == null ? null : running.views();
     }
 
-    /** Reports on the connection that orders, not the one for bulk. */
+    /**
+     * Reports that the connection for ordering to a peer has come up or gone down. The connection for transfers is not
+     * reported.
+     */
     public void onPeerLink(int replica, boolean up) {
         guard(() -> {
             if (up) {
@@ -157,9 +169,9 @@ public final class ReplicaNode {
     }
 
     /**
-     * For any thread. Takes work on a client's message off the ordering lane, before it is handed over.
+     * Does some of the work on a client's message before it is handed to the ordering thread. Any thread may call it.
      *
-     * @return false if the client has wasted that work, and is to get no more
+     * @return false if the message is forged, in which case no more work should be done ahead for this client
      */
     public boolean prepare(Caller caller, Message message) {
         Pipeline running = pipeline;
@@ -241,24 +253,32 @@ public final class ReplicaNode {
                 serviceClass);
     }
 
-    /** For any thread. Ends early execution for good, and returns whether an undecided batch still prevents a stop's checkpoint. */
+    /**
+     * Ends early execution for good, and returns whether an undecided batch still prevents a checkpoint before the
+     * stop. Any thread may call it.
+     */
     public boolean prepareStop() {
         Pipeline running = pipeline;
         return running != null && running.execution().prepareStop();
     }
 
-    /** For any thread. Later tasks do nothing, and a snapshot or restore under way fails. */
+    /**
+     * Stops the replica: later tasks do nothing, and a snapshot or restore that is under way fails. Any thread may call
+     * it.
+     */
     public void stop() {
         stopped.set(true);
     }
 
-    /** The last instance whose results this run has given out. For any thread, once the lanes have stopped. */
+    /** The last instance whose results this run has given out. The replica's threads must have stopped. */
     public long answered() {
         Pipeline running = pipeline;
         return running == null ? 0 : running.execution().answered();
     }
 
-    /** Takes a checkpoint if the next start would otherwise have a long replay. For any thread, once the lanes have stopped. */
+    /**
+     * Takes a checkpoint if the next start would otherwise have a long replay. The replica's threads must have stopped.
+     */
     public void checkpointBeforeStop() throws IOException {
         Pipeline running = pipeline;
         if (running != null) {
@@ -266,7 +286,7 @@ public final class ReplicaNode {
         }
     }
 
-    /** Closes the files of a transfer that was under way. For any thread, once the lanes have stopped. */
+    /** Closes the files of a transfer that was under way. The replica's threads must have stopped. */
     public void release() throws IOException {
         Pipeline running = pipeline;
         if (running != null) {

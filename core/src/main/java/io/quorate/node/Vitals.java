@@ -2,7 +2,11 @@ package io.quorate.node;
 
 import io.quorate.ordering.Outlook;
 
-/** What a replica's lanes can tell an operator at one moment, beyond its status. */
+/**
+ * A snapshot of a replica's queues and counts, for the metrics and the status page.
+ *
+ * @param reads how many queries have been answered without ordering since the replica started
+ */
 public record Vitals(
         Outlook outlook, long reads, long logQueueBytes, long executionQueueBytes, long archiveQueueBytes) {
     public static final Vitals NONE = new Vitals(Outlook.NONE, 0, 0, 0, 0);

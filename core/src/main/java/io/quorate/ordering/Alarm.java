@@ -6,10 +6,12 @@ import io.quorate.ledger.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps agreed time up with the service's timers, since it passes only with instances. A leader that ignores a timer
- * is asked for a batch, and replaced like any other that leaves a needed instance undecided. So is one whose batches
- * carry a time that is further back than followers tolerate. It also asks for a batch when the cluster has been idle
- * for minutes, and when the clocks have been set back.
+ * Decides when a batch is needed although no request is waiting. Agreed time advances only with decided batches, so one
+ * is needed when a service's timer is due, a session expires, a replica may announce a new heap, the cluster has been
+ * idle for minutes, or the clocks have been set back.
+ *
+ * <p>The leader proposes as soon as a batch is {@linkplain #isDue due}. A follower asks for one when it is {@linkplain
+ * #isLate late}, and a leader that ignores this is replaced like any other that leaves a needed instance undecided.
  */
 final class Alarm {
     private final Host host;
@@ -18,7 +20,7 @@ final class Alarm {
     private boolean late;
     private boolean behindAtDecision;
 
-    /** Agreed time less the monotonic clock, at the last decision. */
+    /** Agreed time minus this replica's monotonic clock, at the last decision. */
     private @Nullable Long offsetMillis;
 
     Alarm(Host host, Latencies latencies) {
@@ -27,9 +29,11 @@ final class Alarm {
     }
 
     /**
-     * Looks only at ticks, so that timers cause at most one instance a tick.
+     * Works out whether a batch is due or late. This happens only at ticks, so timers cause at most one instance in
+     * each tick.
      *
-     * @param announcementMillis the agreed time that this replica waits for to announce its heap
+     * @param timerMillis the agreed time at which execution's next timer is due
+     * @param announcementMillis the agreed time from which this replica may announce its heap
      */
     void onTick(Ledger ledger, long timerMillis, long announcementMillis) {
         boolean unserved = timerMillis > ledger.agreedMillis();
@@ -42,10 +46,12 @@ final class Alarm {
         long clockMillis = host.clock().wallMillis() + ledger.clock().leadMillis();
         boolean setBack = Dates.isFarAhead(host, ledger);
         long elapsedMillis = offsetMillis == null ? clockMillis : host.now() + offsetMillis;
-        // Or one replica whose clock is ahead would keep an idle cluster busy.
+        // Lateness is limited by the time that has really passed since the last decision. Otherwise one replica whose
+        // clock is ahead would keep an idle cluster busy.
         long expectedMillis = setBack ? elapsedMillis : Math.min(clockMillis, elapsedMillis);
         due = clockMillis >= dueMillis || setBack;
-        // A clock that was as far behind at the last decision is wrong by itself, and another batch would not help.
+        // If this clock was already far behind the date at the last decision, it is this clock that is wrong, and
+        // another batch would not help.
         late = expectedMillis - latencies.timeoutMillis() / 2 > dueMillis || (setBack && !behindAtDecision);
     }
 
@@ -56,12 +62,12 @@ final class Alarm {
         late = false;
     }
 
-    /** Whether a batch that is proposed now would serve a timer. */
+    /** Whether a batch that is proposed now would bring agreed time to a moment that something is waiting for. */
     boolean isDue() {
         return due;
     }
 
-    /** Whether to ask the leader for a batch. Its own execution may be too far behind to know of the timer. */
+    /** Whether to ask the leader for a batch. The leader's own execution may be too far behind to know of the timer. */
     boolean isLate() {
         return late;
     }

@@ -15,11 +15,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Announces this replica's heap until the ledger has it, holds one announcement of each replica until it is ordered,
- * and watches that the leader orders them.
+ * Gets the size of each replica's heap into the ledger, where the agreed heap is worked out from them. It sends this
+ * replica's announcement until that is ordered, holds one announcement of each replica for the next batch, and
+ * complains if the leader leaves one out for too long.
  *
- * <p>Announcements alone never start a cluster's first instance. They go with the first request, because a replica
- * whose first start comes after that instance has to rejoin.
+ * <p>Announcements alone never start a cluster's first instance. They wait for the first request, because a replica
+ * whose first start comes after that instance counts as having lost its votes and has to rejoin.
  */
 final class Announcements {
     private static final long REPEAT_MILLIS = 500;
@@ -32,21 +33,21 @@ final class Announcements {
     private final Map<Integer, Held> held = new TreeMap<>();
     private long sendMillis = Long.MIN_VALUE;
 
-    /** The leader is timed by the given clock. */
+    /** The leader is timed by the given clock, which stands still while this replica itself is slow. */
     Announcements(Host host, Notary notary, LongSupplier clock) {
         this.host = host;
         this.notary = notary;
         this.clock = clock;
     }
 
-    /** Those that the next batch should hold. */
+    /** The announcements that the next batch should hold. */
     List<Bundle> waiting() {
         return held.isEmpty()
                 ? List.of()
                 : held.values().stream().<Bundle>map(Held::announcement).toList();
     }
 
-    /** Whether they are reason enough for a batch. */
+    /** Whether the leader should propose a batch for the waiting announcements alone. */
     boolean needBatch(Ledger ledger) {
         return !held.isEmpty() && ledger.instance() > 0 && ledger.agreedHeapAfter(waiting()) != null;
     }
@@ -66,7 +67,10 @@ final class Announcements {
         }
     }
 
-    /** Until the first request, which may be long in coming, a replica may correct what it has announced. */
+    /**
+     * Whether a replica may replace its waiting announcement. It may until the first request, which can be long in
+     * coming.
+     */
     private static boolean isOutdated(Held before, long heapBytes, Ledger ledger) {
         return ledger.instance() == 0 && before.announcement.heapBytes() != heapBytes;
     }
@@ -76,17 +80,20 @@ final class Announcements {
         return member != null && announcement.signed().isSignedBy(notary.verifier(member), notary.clusterId());
     }
 
-    /** Drops those that the ledger has got past, and those whose keys have left the view. */
+    /** Drops the announcements that have been ordered or superseded, and those whose signer has left the view. */
     void onDecided(Ledger ledger) {
         held.values().removeIf(one -> !ledger.admits(one.announcement) || !isSigned(one.announcement, ledger));
     }
 
-    /** A new leader gets its full time. */
+    /** Starts every announcement's wait again, so that a new leader is not blamed for the old one's delay. */
     void restartTimers() {
         held.replaceAll((replica, one) -> new Held(one.announcement, clock.getAsLong()));
     }
 
-    /** Sends its own announcement to all, and the others to the leader, from whom a faulty replica may keep its own. */
+    /**
+     * Sends this replica's announcement to all peers, and the others to the leader. A faulty replica could otherwise
+     * send its own to the followers only, and so get a correct leader replaced.
+     */
     void onTick(Ledger ledger, int leader) {
         long heapBytes = host.settings().heap().heapBytes();
         Held before = held.get(host.self());
@@ -114,7 +121,9 @@ final class Announcements {
         });
     }
 
-    /** For a peer that has just begun to take part, and dropped what came before. */
+    /**
+     * Sends this replica's announcement to a peer that has just begun to take part, and so dropped the earlier copies.
+     */
     void repeatTo(int peer) {
         Held own = held.get(host.self());
         if (own != null) {
@@ -122,7 +131,10 @@ final class Announcements {
         }
     }
 
-    /** The agreed time from which this replica may announce a heap that the ledger lacks; the largest if it has it. */
+    /**
+     * The agreed time from which this replica may announce its heap, or {@link Long#MAX_VALUE} if it has nothing new to
+     * announce.
+     */
     long dueMillis(Ledger ledger) {
         Heaps.Announced last = ledger.heaps().of(host.self());
         if (host.keys().entryIn(ledger.view()) == null
@@ -132,7 +144,10 @@ final class Announcements {
         return last == null ? 0 : last.nextMillis();
     }
 
-    /** Why the leader should be replaced, if it has had several timeouts to order an announcement. */
+    /**
+     * Returns a reason to replace the leader if an announcement has waited for over three timeouts and a second, or
+     * else null.
+     */
     @Nullable
     String complaint(Ledger ledger, long timeoutMillis) {
         if (!needBatch(ledger)) {

@@ -25,14 +25,19 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Puts together the batches that the open instance might decide, fetching what is missing, and serves them. */
+/**
+ * Puts together the batches that the open instance might decide. A proposal names large bundles only by digest, so they
+ * are looked up among those that clients have sent here, and fetched from peers if they are missing. It also answers
+ * peers that fetch from this replica, and chooses which bundles the leader sends inside its proposals.
+ */
 final class Batches implements BatchStore {
-    /** The client's own copy, or the proposal, is usually about to arrive. */
+    /** How long to wait before fetching, since the client's own copy or the proposal is usually about to arrive. */
     private static final long BRIEF_MILLIS = 100;
 
     private static final long RETRY_MILLIS = 250;
     private static final int INLINE_BYTES = 2048;
 
+    /** One batch, as far as it has arrived, and the state of the fetch for the rest. */
     private static final class Assembly {
         final Map<Digest, Bundle> parts = new HashMap<>();
 
@@ -68,7 +73,7 @@ final class Batches implements BatchStore {
         this.instance = instance;
     }
 
-    /** Moves on. The batch just decided is kept for followers that are still putting it together. */
+    /** Moves on to the next instance. The batch just decided is kept for followers that are still fetching it. */
     void open(long next, @Nullable Batch decided) {
         instance = next;
         previous = decided;
@@ -115,7 +120,8 @@ final class Batches implements BatchStore {
                 bundles.add(assembly.parts.get(part));
             }
             Batch batch = new Batch(header, List.copyOf(bundles));
-            // A faulty leader could list all that waits here, which no frame would hold.
+            // A faulty leader could list every bundle that waits here. Such a batch would fit no frame, so it never
+            // counts as complete.
             assembly.whole = batch.bundles().size() > 1 && batch.size() > Limits.BATCH_BYTES ? null : batch;
             assembly.fetchMillis = assembly.asked == 0 ? 0 : host.now() - assembly.begunMillis;
         }
@@ -143,7 +149,8 @@ final class Batches implements BatchStore {
             bytes += part.size();
         }
         for (Bundle bundle : bundles) {
-            // No valid batch is larger, and a faulty leader could list a thousand of the largest bundles.
+            // Stop at the size of the largest valid batch, or a faulty leader could make this replica hold a thousand
+            // of the largest bundles.
             if (listed.contains(bundle.digest()) && bytes <= Limits.BATCH_BYTES) {
                 bytes += assembly.parts.putIfAbsent(bundle.digest(), bundle) == null ? bundle.size() : 0;
             }
@@ -204,8 +211,9 @@ final class Batches implements BatchStore {
     }
 
     /**
-     * The bundles to send to a follower inside a proposal. Clients send theirs to everyone, so large ones go by digest,
-     * unless the follower may not have read them yet or has had to fetch that identity's before.
+     * Clients send their bundles to every replica, so large ones normally go by digest. They go inline if the identity
+     * is being throttled, since the follower may then not have read them yet, or if the follower has lately had to
+     * fetch that identity's bundles.
      */
     @Override
     public List<Bundle> inline(Batch batch, int peer) {

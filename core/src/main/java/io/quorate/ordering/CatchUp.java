@@ -11,9 +11,16 @@ import io.quorate.message.TransferMessage.Reader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Notices that this replica is behind, and fetches the decisions that it missed. */
+/**
+ * Notices that this replica has fallen behind its peers, and fetches the decisions that it missed. It starts fetching
+ * only when a peer claims to be ahead and this replica has been stuck for a while, and stops when votes decide an
+ * instance again.
+ */
 final class CatchUp {
-    /** A peer is often an instance ahead for a moment. */
+    /**
+     * How long to wait, on top of a round trip, before fetching. It is normal for a peer to be one instance ahead for a
+     * moment.
+     */
     private static final long STALL_MILLIS = 100;
 
     private final Host host;
@@ -48,7 +55,7 @@ final class CatchUp {
         }
     }
 
-    /** The votes that were kept for later instances have taken over. */
+    /** Stops fetching, because this replica is close enough to decide from the votes that it receives. */
     void onDecidedByVotes() {
         active = false;
     }
@@ -62,13 +69,17 @@ final class CatchUp {
         return fetcher.take(ledger);
     }
 
-    /** Asks for more. Returns false if no peer serves the next decision, so that only a state transfer can help. */
+    /**
+     * Asks for more decisions if any are needed. Returns false if a correct peer is ahead but none serves the next
+     * decision, so that only a state transfer can help.
+     */
     boolean fetch(Ledger ledger, int leader) {
         List<Integer> ahead = active ? ahead(ledger) : List.of();
         if (ahead.isEmpty()) {
             return true;
         }
-        // Up to where a correct peer is, or asking for the next page early would pass over the very peers that hold it.
+        // Ask only as far as a correct peer has got. A request beyond that would get short pages, and the peers that
+        // hold the decisions would be marked as having failed.
         View view = host.known().get();
         List<Integer> voters =
                 ahead.stream().filter(peer -> view.member(peer) != null).toList();

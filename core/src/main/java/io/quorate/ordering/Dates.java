@@ -5,18 +5,20 @@ import io.quorate.ledger.Ledger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which date a batch may carry.
+ * The rules for the date that a leader puts on a batch, and for the dates that a follower accepts.
  *
- * <p>The date goes back only when the clocks have. Agreed time does not go back with it, so a leader that could move
- * the date back and forth could make agreed time race. A faulty leader gets the date at most one tolerance ahead of
- * some correct clock, and so two ahead of any. Followers therefore let it go back only from further ahead than that.
- * A leader takes it back from three tolerances ahead, and followers insist from four, so that two correct replicas
- * whose clocks are a tolerance apart never disagree.
+ * <p>The date may go back only when the clocks have been set back. Agreed time adds up the date's forward steps, so a
+ * leader that could move the date back and forth could make agreed time race. A faulty leader can get the date at most
+ * one tolerance ahead of some correct clock, and so at most two ahead of any. Followers therefore let the date go back
+ * only when it is more than two tolerances ahead. A leader takes it back at three, and followers insist on that at
+ * four, so that two correct replicas whose clocks are a tolerance apart never disagree.
  */
 final class Dates {
     private Dates() {}
 
-    /** Whether a leader with this host's clock takes the date back. */
+    /**
+     * Whether the last date is so far ahead of this replica's clock that, as the leader, it would take the date back.
+     */
     static boolean isFarAhead(Host host, Ledger ledger) {
         long aheadMillis = ledger.clock().dateMillis() - host.clock().wallMillis();
         return aheadMillis > 3 * host.settings().clockToleranceMillis();
@@ -30,7 +32,7 @@ final class Dates {
                 : Math.max(wallMillis, ledger.clock().dateMillis());
     }
 
-    /** Why this replica does not vote for a next batch with this date, if it does not. */
+    /** Returns why this replica must not vote for a next batch with this date, or null if it may. */
     static @Nullable String objection(Host host, Ledger ledger, long dateMillis) {
         long toleranceMillis = host.settings().clockToleranceMillis();
         long wallMillis = host.clock().wallMillis();

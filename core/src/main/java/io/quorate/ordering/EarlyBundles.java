@@ -5,7 +5,11 @@ import io.quorate.host.Caller;
 import io.quorate.message.ClientMessage.Submit;
 import java.util.function.BiConsumer;
 
-/** Holds the bundles of sessions whose OPEN this replica has yet to decide, for a while and within a budget. */
+/**
+ * Holds bundles whose session was opened in an instance that this replica has not decided yet. The client learns its
+ * session from faster replicas, so a slower one would otherwise drop the first bundles. They are held for a limited
+ * time, within a budget that identities share fairly.
+ */
 final class EarlyBundles {
     /** Counted for each bundle on top of its bytes. */
     private static final int OVERHEAD_BYTES = 512;
@@ -26,12 +30,15 @@ final class EarlyBundles {
                 new Held(caller, submit, openedAt, nowMillis));
     }
 
-    /** Gives up those that have waited since before this time. */
+    /** Drops the bundles that arrived before the given time. */
     void expire(long beforeMillis, BiConsumer<Caller, Submit> dropped) {
         held.drain(early -> early.sinceMillis < beforeMillis, early -> dropped.accept(early.caller, early.submit));
     }
 
-    /** Hands back those whose sessions have been opened by this instance, in the order in which each identity sent them. */
+    /**
+     * Hands back the bundles whose sessions were opened in this instance or earlier, in the order in which each
+     * identity sent them.
+     */
     void retry(long instance, BiConsumer<Caller, Submit> again) {
         held.drain(early -> early.openedAt <= instance, early -> again.accept(early.caller, early.submit));
     }

@@ -13,7 +13,10 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one proof against each replica that has contradicted itself, and sees that every replica has it. */
+/**
+ * Keeps one proof against each replica that has signed two contradicting votes, logs it for the operator, and passes it
+ * to every peer. A proof has no effect on voting: removing the replica is left to the administrator.
+ */
 final class Evidence {
     private static final Logger LOG = LoggerFactory.getLogger(Evidence.class);
 
@@ -31,6 +34,7 @@ final class Evidence {
         return all;
     }
 
+    /** Verifies a claim and keeps it. If it proves nothing, the peer that sent it is penalized. */
     void onSuspected(int sender, Equivocation claim, View view) {
         if (byCulprit.containsKey(claim.culprit())) {
             return;
@@ -52,13 +56,13 @@ final class Evidence {
         host.network().broadcast(new PeerMessage.Accusation(claim));
     }
 
-    /** Forgets those who have left, whose ids may pass to others. */
+    /** Forgets the proofs against replicas that have left, since their ids may pass to others. */
     void onView(View view) {
         byCulprit.values().removeIf(proof -> !proof.isProven(view, notary));
         all = List.copyOf(byCulprit.values());
     }
 
-    /** For a peer that may have restarted. */
+    /** Sends every proof to a peer that may have restarted, since proofs are kept only in memory. */
     void repeatTo(int peer) {
         all.forEach(proof -> host.network().send(peer, new PeerMessage.Accusation(proof)));
     }

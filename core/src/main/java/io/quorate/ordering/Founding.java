@@ -11,8 +11,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an id to a cluster that keeps its logs in memory. Nothing shows how its members voted in an earlier life, so
- * each life has an id of its own, made from a fresh nonce of every member.
+ * Agrees on an id for a cluster whose logs are kept only in memory. After a restart of the whole cluster, nothing shows
+ * how its members voted before. So each such start gets a new cluster id, made from a fresh nonce of every member.
+ * Votes sign the id, so no earlier vote counts under the new one.
+ *
+ * <p>A replica that restarts while the cluster runs adopts the id that enough peers report. It is then not a founder,
+ * and has to rejoin before it votes.
  */
 public final class Founding {
     private static final long REPEAT_MILLIS = 250;
@@ -31,7 +35,10 @@ public final class Founding {
         settle();
     }
 
-    /** Absent until all members have been heard, or enough of them name the same founders. */
+    /**
+     * The cluster's id. It is null until every member's nonce has been heard, or enough members report the same list of
+     * nonces.
+     */
     public @Nullable Digest clusterId() {
         return founders.isEmpty() ? null : host.keys().genesis().id(founders);
     }
@@ -41,7 +48,7 @@ public final class Founding {
         return founders.contains(nonce);
     }
 
-    /** Whether the peer is in the same life of the cluster. */
+    /** Whether the peer uses the same cluster id. If it does not, its other messages must be ignored. */
     public boolean agreesWith(int peer) {
         PeerMessage.Founding last = heard.get(peer);
         return last != null && !founders.isEmpty() && last.founders().equals(founders);

@@ -5,16 +5,20 @@ import java.util.Map;
 
 /**
  * Remembers which followers have had to fetch which identities' bundles, so that the leader sends them the next ones
- * inside its proposals. A fetch holds an instance up, and a client can cause one by keeping its bundle from a follower.
+ * inside its proposals. A fetch delays the instance, and a client can cause one by not sending its bundle to a
+ * follower.
  *
- * <p>It goes by identity, since sessions cost nothing to open. It goes by follower, so that a faulty one which fetches
- * for no reason costs the leader one copy of each batch and no more.
+ * <p>The record is kept for each identity, since a client can open any number of sessions. It is kept for each
+ * follower, so that a faulty follower which fetches for no reason costs the leader only one more copy of each batch.
  */
 final class Inlining {
-    /** The second fetch within this time starts inlining, for as long. A correct client is late now and then too. */
+    /**
+     * A second fetch within this time starts inlining, which then lasts this long. A single fetch does not, because
+     * correct clients are sometimes late too.
+     */
     private static final long FIRST_MILLIS = 5000;
 
-    /** A fetch soon after inlining has ended starts it again for twice as long, up to this. */
+    /** A fetch soon after inlining has ended starts it again for twice as long, up to this limit. */
     private static final long LONGEST_MILLIS = 80_000;
 
     private record Key(int peer, String identity) {}

@@ -15,28 +15,43 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
-/** How long the network and the disks take, measured in a way that no leader can influence. */
+/**
+ * Measures the round trips to the other members with pings, and learns from their answers how long their disks take to
+ * sync. Timeouts and the judgement of a slow leader are based on these figures. The f slowest members are left out, so
+ * faulty replicas cannot raise a figure by answering late.
+ */
 final class Latencies {
     private static final long BUSY_PING_MILLIS = 200;
     private static final long IDLE_PING_MILLIS = 1000;
 
-    /** A peer that misses more pings in a row, beyond those that may be on their way, is no longer counted on. */
+    /**
+     * A peer's measurements are dropped when it misses more than this many pings in a row, beyond those that may still
+     * be on their way.
+     */
     private static final int MOST_UNANSWERED = 5;
 
     private static final int RECENT = 9;
     private static final int NOBODY = -1;
 
-    /** The first answers of a process that has just started say little. */
+    /**
+     * How many answers a peer must have given before its round trip is reported. A process that has just started
+     * answers slowly.
+     */
     private static final int SETTLED = 3;
 
-    /** A bundle may wait for two instances, each of up to two round trips, and the rest is for jitter. */
+    /**
+     * A bundle may wait for two instances, each of up to two round trips. The other two round trips allow for jitter.
+     */
     private static final int ROUND_TRIPS_PER_TIMEOUT = 6;
 
     private static final class Measure {
         final Deque<Integer> recent = new ArrayDeque<>();
         int medianMillis;
 
-        /** Of the round trip through its ordering thread plus the sync time that it reports. */
+        /**
+         * The running mean of the round trip through the peer's ordering thread, plus the sync time that the peer
+         * reports.
+         */
         double meanMillis = Double.NaN;
 
         int unanswered;
@@ -56,12 +71,15 @@ final class Latencies {
         this.host = host;
     }
 
-    /** A running mean, which the clock's whole milliseconds do not bias. */
+    /**
+     * Adds a sample to a running mean. A mean is used because it stays accurate although the clock counts only whole
+     * milliseconds.
+     */
     private static double mean(double before, double sample) {
         return Double.isNaN(before) ? sample : before + (sample - before) / 8;
     }
 
-    /** Times one sync after another. */
+    /** Measures how long this replica's own syncs take, one sync at a time. Call it after each burst of input. */
     void watch(VoteJournal journal) {
         if (timedTicket > 0 && journal.isSynced(timedTicket)) {
             ownSyncMillis = mean(ownSyncMillis, (double) (host.now() - timedMillis));
@@ -89,7 +107,7 @@ final class Latencies {
         }
     }
 
-    /** To be called while there is work, so that an idle cluster stays nearly quiet. */
+    /** Pings at the faster rate. It is called only while there is work, so that an idle cluster stays nearly quiet. */
     void refresh() {
         ping(BUSY_PING_MILLIS);
     }
@@ -117,7 +135,10 @@ final class Latencies {
         host.network().send(peer, new PeerMessage.Pong(ping.nonce(), Math.round(ownSyncMillis * 1000), reached));
     }
 
-    /** Returns when the ping was sent, unless there is no such ping. */
+    /**
+     * Takes the answer to a ping, and returns the time at which that ping was sent. It returns nothing if no such ping
+     * is open.
+     */
     OptionalLong onPong(int peer, PeerMessage.Pong pong) {
         Pings sent = pings.get(peer);
         long now = host.now();
@@ -141,25 +162,33 @@ final class Latencies {
         news = true;
     }
 
-    /** To each member that answers, as of the last tick. The least of a few is the distance, whatever the load. */
+    /**
+     * The round trip to each member that answers, as of the last tick. Each is the least of the recent samples, so it
+     * reflects distance and not load.
+     */
     List<RoundTrip> roundTrips() {
         return roundTrips;
     }
 
-    /** Within which all but f members answer, or last did. */
+    /**
+     * The round trip within which all but f members answer. While fewer than a quorum answer, it keeps its last value.
+     */
     long roundTripMillis() {
         return roundTripMillis;
     }
 
-    /** {@code leader.timeout}, unless the network needs more. */
+    /** The setting {@code leader.timeout}, or six round trips if that is longer. */
     long timeoutMillis() {
         return Math.max(host.settings().timeoutMillis(), ROUND_TRIPS_PER_TIMEOUT * roundTripMillis);
     }
 
     /**
-     * A round trip and a sync, to judge this leader by. Infinite until a quorum has answered. The leader is one of the f
-     * that are left out: only if it is faulty must liars be unable to raise this, and if it is not, a near liar may
-     * answer pings and leave the voting to a far member. Where f is 0, nobody is left out.
+     * The time for one round trip and one sync, by which to judge this leader's speed. It is infinite until a quorum
+     * has answered.
+     *
+     * <p>The leader counts as one of the f members that are left out. If the leader is faulty, the other faulty
+     * replicas are then too few to raise the figure. If it is correct, the figure has to allow for a distant member,
+     * because a nearby faulty one may answer pings and not vote. Where f is 0, nobody is left out.
      */
     double stepMillis(int leader) {
         int leftOut = host.known().get().f() > 0 ? leader : NOBODY;
@@ -167,8 +196,8 @@ final class Latencies {
     }
 
     /**
-     * The most that any member takes but the f slowest, so liars cannot raise it. The nearest quorum would not do: with
-     * weights it may be far nearer than a correct leader is.
+     * The largest value among the members once the f slowest are left out. The nearest quorum would be a poor measure,
+     * since with weights it may be much nearer than a correct leader is.
      */
     private double ofAllButF(ToDoubleFunction<Measure> millis, int leftOut) {
         View view = host.known().get();

@@ -34,9 +34,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The face of ordering, for one thread. It waits for execution to restore the ledger and, at a replica's very first
- * start, for proof that it is the first; then a {@link Participant} takes over. After each burst of input, call
+ * The entry point to ordering: a deterministic state machine that one thread drives with client messages, ticks and
+ * notices of syncs. Messages from peers come through the {@link PeerMessageDispatcher}. After each burst of input, call
  * {@link #advance}.
+ *
+ * <p>This class handles the start. It waits until execution has restored the ledger. If the log is freshly formatted,
+ * it also waits until a quorum reports no history, because the directory could be a second copy of one that has already
+ * voted. It then creates the {@link Participant}, which does the ordering from there on.
  */
 public final class Ordering {
     private static final Logger LOG = LoggerFactory.getLogger(Ordering.class);
@@ -56,10 +60,18 @@ public final class Ordering {
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
 
-    /** Whether the log is freshly formatted, and might yet turn out to be a second copy of one that has voted. */
+    /**
+     * Whether the log is freshly formatted, and it is not yet known whether this replica has voted before from another
+     * copy of it.
+     */
     private boolean unproven;
 
-    /** Makes ordering for a cluster's id. A founder keeps its log in memory, but was there when that id was made. */
+    /**
+     * Creates ordering for the cluster with this id.
+     *
+     * @param founder whether this replica keeps its log in memory and helped to make the cluster's id in this run.
+     *     Its empty log is then no loss, since it cannot have voted under that id before.
+     */
     public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet, ViewListener viewListener) {
         this.accounts = accounts;
         this.host = accounts.host();
@@ -98,7 +110,7 @@ public final class Ordering {
         return participant == null ? firstView.firstLeader() : participant.leader();
     }
 
-    /** Absent until the ledger is restored. */
+    /** The chain of views in the ledger, or null until this replica takes part. */
     public @Nullable ViewChain views() {
         return participant == null ? null : participant.ledger().views();
     }
@@ -131,7 +143,10 @@ public final class Ordering {
         return participant == null ? List.of() : participant.evidence();
     }
 
-    /** Takes a ledger from execution: at the start, one at least as far as the log; later, one from a transfer. */
+    /**
+     * Takes a ledger from execution. The first one reaches at least as far as the log. Any later one comes from a state
+     * transfer.
+     */
     public void onRestored(Ledger ledger) {
         if (participant == null) {
             restored = ledger;
@@ -213,14 +228,20 @@ public final class Ordering {
         }
     }
 
-    /** Whether a client's message is to be handled at all, on whichever thread. Until it can tell, only a status is. */
+    /**
+     * Charges a client's message, and returns whether it is to be handled, here or on another thread. Until this
+     * replica takes part it cannot tell who is revoked, so it admits only requests for its status.
+     */
     public boolean admits(Caller caller, Message message) {
         return participant == null
                 ? message instanceof ClientMessage.AskStatus
                 : participant.reception().admits(caller, message, participant.ledger());
     }
 
-    /** The one method for any thread: verifies a bundle that this replica is about to be handed. False if it is forged. */
+    /**
+     * Verifies the signature of a bundle before it reaches the ordering thread, and returns false if it is forged. This
+     * is the only method that other threads may call.
+     */
     public boolean checkAhead(Requests requests) {
         Pending pool = pending;
         return pool == null || pool.checkAhead(requests);
@@ -263,6 +284,10 @@ public final class Ordering {
         }
     }
 
+    /**
+     * Broadcasts this replica's position, which peers also take as its sign of life. An idle replica does so less
+     * often.
+     */
     private void announce() {
         Position position = position();
         boolean idle = position.equals(announced) && participant != null && participant.isIdle();
@@ -316,7 +341,10 @@ public final class Ordering {
         announce();
     }
 
-    /** A peer that has lost its own votes, or has yet to read its checkpoint, cannot tell. */
+    /**
+     * Whether a peer reports that nothing has been decided. A peer that has lost its own votes, or is still restoring
+     * its state, cannot know, and does not count.
+     */
     private static boolean knowsNoHistory(Peers.Peer peer) {
         return peer.position != null
                 && peer.decided == 0

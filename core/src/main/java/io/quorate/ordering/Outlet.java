@@ -7,34 +7,43 @@ import io.quorate.message.ClientMessage;
 import io.quorate.ordering.admission.ReplyRouter;
 import org.jspecify.annotations.Nullable;
 
-/** What ordering hands on. Its methods are called on the ordering thread, and must not wait. */
+/**
+ * Everything that ordering hands to execution, or asks of it. The methods are called on the ordering thread, and must
+ * not wait.
+ */
 public interface Outlet extends ReplyRouter {
     /**
-     * The log holds every decision up to this instance, and this replica has locked that batch after it.
+     * Reports that the log holds every decision up to an instance.
      *
-     * @param accepted the last ACCEPT that it has cast, which may be for an earlier lock
+     * @param locked the batch that this replica has locked in the following instance, if any
+     * @param accepted the last ACCEPT that this replica has sent, which may be for an earlier lock
      */
     void onProgress(long decided, @Nullable Batch locked, @Nullable Subject accepted);
 
     /**
      * How far execution has got.
      *
-     * @param questions how many it has answered without ordering, in this run
-     * @param dueMillis the agreed time at which a timer is due or a session expires; {@link Long#MAX_VALUE} for never
+     * @param questions how many queries have been answered without ordering since this replica started
+     * @param dueMillis the agreed time at which the next timer is due or session expires, or {@link Long#MAX_VALUE}
+     *     for never
+     * @param note what execution has to say in the replica's status, or an empty string
      */
     record Executed(long instance, long questions, long dueMillis, boolean recovering, String note) {}
 
     Executed executed();
 
-    /** A member has answered the ping that was sent at this time: it had locked and decided nothing later. */
+    /**
+     * Reports a member's answer to a ping: at some time after the ping was sent, it had locked or decided no instance
+     * beyond {@code reached}.
+     */
     void onReached(int peer, long askedMillis, long reached);
 
     /** Whether a quorum has lately confirmed that this replica's state is current. */
     boolean isConfirmed();
 
-    /** No peer serves the decision after this one. */
+    /** Reports that no peer serves the decision after this one, so that a state transfer is needed. */
     void onStateNeeded(long decided);
 
-    /** A read to answer once this instance has been executed. */
+    /** Hands over a read, which is to be answered once the given instance has been executed. */
     void onRead(Caller caller, ClientMessage.Read read, long instance);
 }

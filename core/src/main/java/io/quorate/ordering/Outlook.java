@@ -4,14 +4,19 @@ import io.quorate.message.Standing;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What ordering can tell an operator at one moment. */
+/**
+ * A snapshot of ordering for the metrics and the status page.
+ *
+ * @param pendingBytes the size of the bundles that wait to be ordered
+ * @param clients how many client connections are open
+ */
 public record Outlook(List<Sighting> peers, long pendingBytes, int sessions, int clients) {
     public static final Outlook NONE = new Outlook(List.of(), 0, 0, 0);
 
     /**
-     * A peer's own word on where it is.
+     * What a peer last said about its own position. It is not verified.
      *
-     * @param standing absent if it has not been heard of late
+     * @param standing null if the peer has not been heard from recently
      */
     public record Sighting(int id, @Nullable Standing standing, long decided) {}
 }

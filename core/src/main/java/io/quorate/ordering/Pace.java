@@ -12,33 +12,43 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out a leader that is slow, or starves a client, without ever reaching the timeout.
+ * Detects a leader that orders requests slowly, or starves one client, while staying just within the timeout.
  *
- * <p>The longest-waiting bundle should be ordered within two instances, or after full batches. Each of those is allowed
- * what the network, the disks and its own size explain. Time beyond that is the leader's debt, and time saved pays it
- * off. A faulty client can keep a bundle from the leader, so past one timeout of debt the follower hands the bundle over
- * itself, and only the time from then on counts.
+ * <p>A follower expects the bundle whose turn it is to be ordered within two instances, not counting batches that were
+ * too full to hold it. Each instance is allowed the time that the network, the disks and the batch's size explain. Time
+ * beyond that is added to the leader's debt, and time saved pays it off. At three timeouts of debt the leader is
+ * accused.
  *
- * <p>A replica that lags learns of a decision late. So a wait ends when this replica first knew that a correct peer had
- * decided the bundle's instance. Peers' claims can thus show that the leader was in time, but never stop the clock.
+ * <p>A faulty client could cause debt by not sending its bundle to the leader. So from one timeout of debt on, the
+ * follower forwards the bundle to the leader itself, and counts only the time since then.
+ *
+ * <p>A follower that lags learns of decisions late. So a wait ends when the follower first knew that a correct peer had
+ * decided the bundle's instance. Peers' claims can thus show that the leader was in time, but they never stop the
+ * clock.
  */
 final class Pace {
     private static final double LEAST_MILLIS = 3;
 
-    /** An instance takes one and a half round trips and a sync. */
+    /**
+     * How many times the measured round trip and sync an instance is allowed. It needs one and a half round trips and
+     * one sync.
+     */
     private static final double ROUND_TRIPS = 3;
 
     private static final double BUNDLE_MILLIS = 0.25;
     private static final double BYTES_PER_MILLI = 50_000;
     private static final int TIMEOUTS_OF_DEBT = 3;
 
-    /** If the next leader seems slow this soon too, it is the allowance that is wrong. */
+    /** If the next leader is accused within this time too, the allowance is probably too small, and it is doubled. */
     private static final long RELAPSE_MILLIS = 60_000;
 
     /** How long a doubling of the allowance lasts. */
     private static final long LENIENCY_MILLIS = 600_000;
 
-    /** A client can make a follower fetch its bundle from a correct leader. So much of all time is excused for that. */
+    /**
+     * The fraction of all time that is excused for fetching bundles, since a client can force a follower to fetch from
+     * a correct leader.
+     */
     private static final double FETCHING_PART = 0.1;
 
     private static final double FETCHING_BURST_MILLIS = 500;
@@ -52,7 +62,9 @@ final class Pace {
     /** When each instance beyond this replica's own was first known to be decided. */
     private final NavigableMap<Long, Long> vouchedMillis = new TreeMap<>();
 
+    /** The bundle that is being timed. */
     private @Nullable Digest awaited;
+
     private long orderedMillis;
     private long sinceMillis;
     private double allowedMillis;
@@ -73,7 +85,7 @@ final class Pace {
         excused = new Debt(FETCHING_PART, host.now());
     }
 
-    /** For a follower, after each burst of input. */
+    /** Starts or ends the timing of the bundle whose turn it is. A follower calls it after each burst of input. */
     void watch(int leader) {
         judged = leader;
         Digest front = pending.front();
@@ -102,7 +114,7 @@ final class Pace {
     }
 
     /**
-     * Before the batch's bundles leave the pool.
+     * Adds a decided batch's allowance to the current wait. Call it before the batch's bundles leave the pool.
      *
      * @param fetchMillis how long this replica waited for bundles of it that it had to fetch
      */
@@ -127,7 +139,8 @@ final class Pace {
     }
 
     private void settle() {
-        // One long wait may be this replica's own pause, and is the timeout's business.
+        // A single wait adds at most one timeout. A longer one may be a pause of this replica's own process, and the
+        // ordinary timeout deals with it if it is not.
         long waitedMillis = Math.min(host.now(), orderedMillis) - sinceMillis;
         double charge = Math.min((double) waitedMillis - allowedMillis, timeoutMillis());
         double most = handedOver ? Double.MAX_VALUE : Math.max(debtMillis, timeoutMillis());
@@ -136,7 +149,7 @@ final class Pace {
         handedOver = false;
     }
 
-    /** Nothing is known of when the awaited bundle was ordered, if it was. */
+    /** Abandons the current wait after a state transfer, which leaves no record of when the bundle was ordered. */
     void onSkipped() {
         awaited = null;
         handedOver = false;

@@ -35,7 +35,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica that follows the log, and votes if it may. */
+/**
+ * Ordering once a replica has started. It owns the ledger and connects consensus, leader change, the waiting bundles
+ * and the timers, none of which drive each other directly. Each decision, whether voted on or fetched from a peer,
+ * passes through here to the ledger and the log before the next instance opens.
+ *
+ * <p>A replica that may not vote, such as a learner, runs the same code and follows the decisions.
+ */
 final class Participant implements Consensus.Listener, LeaderChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
 
@@ -140,6 +146,10 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         return batches;
     }
 
+    /**
+     * This replica's position. It asks the leader for a batch if only another instance can clear its lock or its fence,
+     * serve a timer, or let it rejoin.
+     */
     Position position() {
         boolean wantsBatch = mayVote()
                 ? journal.votes().lock() != null || consensus.isFenced() || alarm.isLate()
@@ -186,7 +196,12 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         fetch();
     }
 
-    /** Positions drive every repetition: a peer that says where it is gets what it needs there. */
+    /**
+     * Sends a peer whatever its position shows that it lacks. This is how lost messages are repeated, so no message
+     * needs an acknowledgement.
+     *
+     * @param before the peer's previous position, or null if none is remembered
+     */
     void onPosition(int peer, Position position, @Nullable Position before) {
         if (position.standing() == Standing.STARTING || position.standing() == Standing.RECOVERING) {
             return;
@@ -199,8 +214,9 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         Certificate last = ledger.decision();
         boolean stalled = before != null && before.decided() == position.decided();
         if (stalled && last != null && position.decided() == ledger.instance() - 1) {
-            // A decision is not synced, so this replica may be the only one to know of it, and only from a checkpoint.
-            // The batch is still with those who locked it.
+            // The peer is stuck one instance behind. Decisions are not synced, so after a crash this replica may be the
+            // only one that knows of this one, and may have it only in a checkpoint. The certificate is enough, because
+            // the replicas that locked the batch still have it.
             host.network().send(peer, new PeerMessage.History(last));
         }
         if (position.decided() == ledger.instance()) {
@@ -213,7 +229,11 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         }
     }
 
-    /** Any quorum holds a correct replica that has locked or decided whatever was decided before the read began. */
+    /**
+     * Passes an unordered read to execution, to be answered once every instance that this replica has locked or decided
+     * has been executed. Any quorum includes a correct replica that locked the latest decision, so a quorum of equal
+     * answers is never stale.
+     */
     void onRead(Caller caller, Read read) {
         if (read.view() < ledger.view().number()) {
             reception.remind(caller, ledger);
@@ -261,10 +281,14 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         return pending.isEmpty() && !needsDecision() && mayVote();
     }
 
-    /** Takes every step that has become possible. */
+    /**
+     * Votes and decides as far as the input so far allows, and then reports the progress to execution. It holds back
+     * while the disk is too far behind.
+     */
     void advance() {
         while (!journal.isBacklogged()) {
-            // Votes on an instance that is already decided would only slow a replica that is behind.
+            // Decide first, because voting on an instance that is already decided would only slow a replica that is
+            // behind.
             if (decide()) {
                 continue;
             }
@@ -290,6 +314,7 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         }
     }
 
+    /** Applies the decision of the open instance, if one has been fetched or voted, and returns whether it did. */
     private boolean decide() {
         Decision decision = catchUp.take(ledger);
         if (decision != null) {
@@ -315,7 +340,7 @@ final class Participant implements Consensus.Listener, LeaderChange.Context {
         return true;
     }
 
-    /** Continues from a state that a transfer brought, unless catch-up got there first. */
+    /** Continues from a ledger that a state transfer brought, unless fetched decisions have got that far already. */
     void skipTo(Ledger later) {
         Certificate last = later.decision();
         if (last != null && later.instance() > ledger.instance()) {

@@ -13,12 +13,18 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What this replica has heard of the others. Any single claim may be false. */
+/**
+ * What this replica has heard from each peer: its position, its last decided instance, and whether it is connected. Any
+ * single claim may be false. Use {@link #vouchedDecided} for a figure that a correct replica stands behind.
+ */
 final class Peers {
     /** How often a busy replica tells its peers its position. */
     static final long POSITION_MILLIS = 250;
 
-    /** What a peer said is forgotten after this many ticks without another position. Its link may have died unnoticed. */
+    /**
+     * A peer's position is forgotten after this many ticks without a new one, since its connection may have died
+     * unnoticed.
+     */
     private static final int FRESH_TICKS = 60;
 
     static final class Peer {
@@ -34,7 +40,7 @@ final class Peers {
         boolean linked;
         boolean everLinked;
 
-        /** Set by each sign that it takes part in ordering, and cleared by whoever watches for silence. */
+        /** Set whenever the peer shows that it takes part in ordering. The check for a silent leader clears it. */
         boolean heard;
 
         Standing standing() {
@@ -50,7 +56,7 @@ final class Peers {
         this.host = host;
     }
 
-    /** What was heard of an id is kept only while it has the same keys. */
+    /** Replaces the set of peers. What was heard from an id is kept only if the id still has the same keys. */
     void keepOnly(List<Member> members) {
         Map<Integer, Peer> before = new TreeMap<>(peers);
         peers.clear();
@@ -66,20 +72,28 @@ final class Peers {
         return peers.containsKey(id);
     }
 
-    /** Of anyone who is not a peer, such as a member of a view long past, nothing has been heard. */
+    /**
+     * Returns what was heard from a peer. For an id that is not a peer, such as a member of an old view, it returns an
+     * empty record.
+     */
     Peer get(int id) {
         Peer peer = peers.get(id);
         return peer == null ? new Peer() : peer;
     }
 
-    /** Those who vote in this view. Any number of the others may be faulty, so no threshold counts them. */
+    /**
+     * The peers that pass the test and vote in this view. Any number of other peers may be faulty, so no threshold may
+     * count them.
+     */
     List<Integer> votersWhere(View view, Predicate<Peer> test) {
         List<Integer> voters = where(test);
         voters.removeIf(id -> view.member(id) == null);
         return voters;
     }
 
-    /** An instance that a correct member of the newest view has decided, going by what f+1 of them claim. */
+    /**
+     * The highest instance that so many members claim to have decided that at least one of them is telling the truth.
+     */
     long vouchedDecided() {
         View view = host.known().get();
         List<Integer> voters = votersWhere(view, peer -> true);
@@ -129,7 +143,7 @@ final class Peers {
         peer.heard |= position.standing() == Standing.VOTING;
     }
 
-    /** Whoever proposes or votes in an instance has decided the one before. */
+    /** Notes a proposal or a vote, which shows that its sender has decided the instance before. */
     void onActivity(int id, long instance) {
         Peer peer = get(id);
         peer.decided = Math.max(peer.decided, instance - 1);

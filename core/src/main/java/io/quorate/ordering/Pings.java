@@ -6,9 +6,12 @@ import java.util.Deque;
 import java.util.OptionalLong;
 import java.util.random.RandomGenerator;
 
-/** The pings that one peer has yet to answer. Their nonces cannot be guessed, so no answer can come early. */
+/**
+ * The pings that one peer has yet to answer. Their nonces are random, so the peer cannot answer a ping before it
+ * arrives and so seem nearer than it is.
+ */
 final class Pings {
-    /** As many as are sent within the longest round trip. */
+    /** How many pings are remembered, which is enough to span the longest round trip. */
     private static final int MOST = 64;
 
     private record Sent(long nonce, long atMillis) {}
@@ -29,7 +32,9 @@ final class Pings {
         return new PeerMessage.Ping(open.getLast().nonce());
     }
 
-    /** The round trip, unless no ping with this nonce is open. */
+    /**
+     * Closes the ping with this nonce and returns its round trip in milliseconds, or nothing if no such ping is open.
+     */
     OptionalLong answer(long nonce, long nowMillis) {
         for (Sent sent : open) {
             if (sent.nonce() == nonce) {

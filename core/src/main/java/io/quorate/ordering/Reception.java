@@ -33,12 +33,22 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Ties clients' connections to their sessions, and lets in only a session's own identity. */
+/**
+ * Admits clients' bundles to ordering. It tracks which session each connection serves, tells clients when their session
+ * opens or ends, and charges each message to the identity that sent it.
+ *
+ * <p>Only the identity that opened a session may use it, or one client could read another's results. A connection whose
+ * key has been revoked gets nothing but a notice that says so.
+ */
 final class Reception implements Ledger.Listener {
 
-    /** A connection serves one session at a time, which bounds what it can make a replica remember. */
+    /**
+     * The state of one connection. It serves one session at a time, which limits what a client can make a replica
+     * remember.
+     */
     private static final class Connection {
 
+        /** Whether the connection's key currently speaks for its identity. */
         boolean admitted;
 
         /** The session's bundles below this number have come on this connection before. */
@@ -81,7 +91,7 @@ final class Reception implements Ledger.Listener {
         remind(caller, ledger);
     }
 
-    /** For a client that shows that it may have missed the last notice. */
+    /** Checks again whether the client is admitted, and sends it a notice of that, the current view and the limits. */
     void remind(Caller caller, Ledger ledger) {
         Connection connection = connections.get(caller);
         if (connection != null) {
@@ -101,7 +111,7 @@ final class Reception implements Ledger.Listener {
         }
     }
 
-    /** Charges a message before it is handled, and turns revoked clients away. */
+    /** Charges a message before it is handled, and returns false if its sender has been revoked or has disconnected. */
     boolean admits(Caller caller, Message message, Ledger ledger) {
         Connection connection = connections.get(caller);
         if (connection == null) {
@@ -143,7 +153,10 @@ final class Reception implements Ledger.Listener {
         accounts.of(caller.identity()).onRejected();
     }
 
-    /** After each step of the ledger. */
+    /**
+     * Catches up with the ledger: sends every client a new notice if the view, the identities or the heap have changed,
+     * and admits the bundles that waited for their session.
+     */
     void onDecided(Ledger ledger, boolean newView) {
         instance = ledger.instance();
         if (newView || identitiesChanged || !Objects.equals(heap, ledger.agreedHeap())) {
@@ -210,7 +223,10 @@ final class Reception implements Ledger.Listener {
         pending.onSubmitted(open);
     }
 
-    /** Returns whether the bundle is what a correct client sends once: new, in its session, and within the limits. */
+    /**
+     * Admits a bundle of requests. Returns false if it is to be charged as waste, because it is a repeat, does not
+     * belong to this connection's session, or exceeds a limit.
+     */
     private boolean onRequests(Caller caller, Connection connection, Submit submit, Requests requests, Ledger ledger) {
         SessionId id = requests.session();
         if (id.instance() > ledger.instance()) {

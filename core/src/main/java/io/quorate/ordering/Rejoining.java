@@ -16,12 +16,21 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says whether this replica may vote, and wins it a vote that it has lost or is yet to have. */
+/**
+ * Knows whether this replica may vote, and sends the REJOIN that gets it a vote when it has none.
+ *
+ * <p>A replica that has lost its votes sends REJOIN with a fresh nonce. Deciding that starts a new view, in which none
+ * of its old signatures counts, and only then is the loss cleared. A learner goes on to send a second REJOIN, which
+ * makes it a voting member.
+ */
 final class Rejoining {
     private static final Logger LOG = LoggerFactory.getLogger(Rejoining.class);
     private static final long REPEAT_MILLIS = 500;
 
-    /** A learner asks for its vote only when it is this close, so that it does not count before it can help. */
+    /**
+     * A replica asks to vote only when it is within this many instances of the others, so that no quorum has to wait
+     * for it to catch up.
+     */
     private static final long NEAR_INSTANCES = 64;
 
     private final Host host;
@@ -29,10 +38,16 @@ final class Rejoining {
     private final VoteJournal journal;
     private final Peers peers;
 
-    /** Fresh in each run: a REJOIN of an earlier run may have been decided before the loss. */
+    /**
+     * New in each run. A REJOIN of an earlier run may have been decided before the votes were lost, and must not clear
+     * the loss.
+     */
     private final Digest nonce;
 
-    /** The view that was trusted before the log was. The keys of earlier ones may have leaked since. */
+    /**
+     * The view that this replica trusted before it read any log. The keys of earlier views may have leaked since, so a
+     * history that does not lead to this view is forged.
+     */
     private final View trusted;
 
     private boolean listed;
@@ -53,11 +68,18 @@ final class Rejoining {
         return member && !journal.votes().lost();
     }
 
-    /** Agreed time, which limits the rate of REJOINs, passes only with instances. */
+    /**
+     * Whether the rate limit on REJOINs holds this replica back. The limit is in agreed time, which passes only if
+     * batches are decided.
+     */
     boolean waitsForTime(Ledger ledger) {
         return listed && journal.votes().lost() && !ledger.mayRejoin(host.self());
     }
 
+    /**
+     * Updates this replica's right to vote for the ledger's current view, and clears the loss if its own REJOIN has
+     * been decided.
+     */
     void onView(Ledger ledger) {
         View view = ledger.view();
         if (ledger.views().contradicts(trusted)) {
@@ -68,7 +90,8 @@ final class Rejoining {
         listed = host.keys().entryIn(view) != null;
         member = listed && view.member(host.self()) != null;
         sendMillis = Long.MIN_VALUE;
-        // Only a decision of the trusted view shows, by the hash chain, that all before it is the real history.
+        // The loss is cleared only in a view after the trusted one. A decision of the trusted view proves, by the hash
+        // chain, that everything before it is the real history.
         if (journal.votes().lost() && view.number() > trusted.number() && ledger.hasRejoined(host.self(), nonce)) {
             journal.setLost(false);
             host.count(Event.REJOINED);
@@ -76,7 +99,10 @@ final class Rejoining {
         }
     }
 
-    /** A promotion ends the weights, without which those who are up may be too few. */
+    /**
+     * Whether the replicas that are voting would still be a quorum after this learner's promotion, which ends the
+     * view's weights.
+     */
     private boolean leavesQuorum(View view) {
         Member self = view.listed(host.self());
         if (view.heavy().isEmpty() || self == null) {
@@ -87,10 +113,11 @@ final class Rejoining {
         return view.promoting(self).quorum().reachedBy(voters);
     }
 
-    /** For a replica that may not vote. */
+    /** Sends REJOIN if the time is right. It is called at each tick while this replica may not vote. */
     void ask(Ledger ledger, long executed) {
         boolean lost = journal.votes().lost();
-        // A member is missed even while it cannot answer clients. A newcomer is not, and may be about to replace one.
+        // A replica that has lost its votes need only have caught up in ordering, because the quorum may need it. A
+        // learner must have caught up in execution too, because it may be about to replace a member.
         long reached = lost ? ledger.instance() : executed;
         if (!listed
                 || host.now() < sendMillis

@@ -24,11 +24,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows the chain of views ahead of the log, so that this replica talks to those who are members now, and notices
- * when it is itself no longer one.
+ * Follows the proofs of new views, even when they are ahead of this replica's log. It keeps the replica connected to
+ * the current members, and notices when the replica has itself been removed.
  *
- * <p>A peer with which there is no link may not know this replica's key, or may have dropped it. Such a peer is sent
- * an introduction, on which the two exchange nothing but proofs.
+ * <p>A peer to which there is no link may not know this replica's key, or may have dropped it. Such a peer is sent an
+ * introduction: a brief connection on which the two exchange nothing but proofs of views.
  */
 final class Roster {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
@@ -40,13 +40,16 @@ final class Roster {
     private final Peers peers;
     private final ViewListener listener;
 
-    /** The ledger's, once there is one. Only these are passed on. */
+    /** The ledger's chain of views, once there is a ledger. Only these proofs are passed on to others. */
     private @Nullable ViewChain views;
 
     private @Nullable Certificate decision;
     private @Nullable ViewProof newest;
 
-    /** The first view without this replica. It goes on serving until a quorum of that view has decided something. */
+    /**
+     * The first view that does not list this replica. The replica goes on serving until that view has decided an
+     * instance, since it may be the only one with the last decision.
+     */
     private @Nullable View leftIn;
 
     private boolean retired;
@@ -64,13 +67,16 @@ final class Roster {
         relink();
     }
 
-    /** The certificate that started the newest view, if a peer brought it. It may decide the open instance. */
+    /**
+     * The certificate that started the newest view that was learnt, or null. If the log is just behind it, it decides
+     * the open instance.
+     */
     @Nullable
     Certificate proof() {
         return newest == null ? null : newest.certificate();
     }
 
-    /** Whether somebody who has left waits for this view's first decision. */
+    /** Whether a removed replica is waiting for the new view's first decision, which tells it to stop. */
     boolean hasLeavers() {
         return withLeavers;
     }
@@ -127,7 +133,7 @@ final class Roster {
             peers.where(peer -> peer.position != null && (leftIn != null || peer.position.view() > question.known()))
                     .forEach(peer -> host.network().send(peer, question));
         }
-        // Without storage the members never change.
+        // A cluster without storage never changes its members, so it needs no introductions.
         if (host.now() >= introduceMillis && !host.settings().memoryOnly()) {
             introduceMillis = host.now() + INTRODUCE_MILLIS;
             peers.where(peer -> !peer.linked).forEach(peer -> host.network().introduce(peer, question));
@@ -139,7 +145,7 @@ final class Roster {
         newest = proof;
         host.known().advance(view);
         if (leftIn != null) {
-            retire(); // A later view is itself a decision of that one.
+            retire(); // A later view shows that the view without this replica has decided an instance.
         } else if (host.keys().entryIn(view) == null) {
             leftIn = view;
             LOG.info("Replica {} is not in view {}, and stops once that view is at work", host.self(), view.number());
@@ -170,7 +176,10 @@ final class Roster {
         }
     }
 
-    /** They may be the only ones to know the decision that removed them. */
+    /**
+     * The replicas that the newest view removed, until that view has decided an instance. They stay connected because
+     * they may be the only ones that know the decision which removed them.
+     */
     private List<Member> leavers() {
         View view = known();
         if (views == null

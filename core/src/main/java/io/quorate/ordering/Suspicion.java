@@ -8,11 +8,15 @@ import io.quorate.ordering.leaderchange.LeaderChange;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when to complain of the leader. Its clock stands still while this replica's own disk or process does, and
- * for no other reason, so its own slowness deposes nobody and a leader cannot talk its way out.
+ * The timeouts after which a replica complains that the leader is absent, silent or not deciding.
+ *
+ * <p>They run on a clock of their own, which stands still while this replica's disk is behind or its process is paused.
+ * So a replica's own slowness does not count against the leader. Nothing that a peer says stops that clock, so a faulty
+ * leader cannot put off a complaint. The timeout doubles with each regency that decides nothing, and halves with quick
+ * decisions.
  */
 final class Suspicion {
-    /** A longer gap between ticks was a pause of this process. */
+    /** The most that the clock advances in one tick. A longer gap between ticks means that this process was paused. */
     private static final long LONGEST_TICK_MILLIS = 175;
 
     private static final int MOST_DOUBLINGS = 6;
@@ -37,7 +41,10 @@ final class Suspicion {
         return now;
     }
 
-    /** Doubling is for delays that are not known, so what has been measured is not doubled too. */
+    /**
+     * The current timeout. Doubling is meant for delays that are unknown, so it applies to the setting and not to the
+     * measured round trips.
+     */
     long timeoutMillis() {
         return Math.max(host.settings().timeoutMillis() << doublings, latencies.timeoutMillis());
     }
@@ -62,7 +69,10 @@ final class Suspicion {
         progressMillis = now;
     }
 
-    /** Why the leader cannot lead, if that is plain without waiting. */
+    /**
+     * Returns a reason to replace the leader that needs no waiting, or null: its connection has closed, or it has lost
+     * its votes.
+     */
     @Nullable
     String absence(View view, LeaderChange leaderChange) {
         if (leaderChange.leader() == host.self() || isIsolated(view)) {
@@ -80,7 +90,8 @@ final class Suspicion {
     }
 
     /**
-     * Why the leader has had long enough, if it has.
+     * Returns a reason to replace the leader if an instance has stayed undecided, or the leader silent, for too long.
+     * Otherwise it returns null.
      *
      * @param unfinished whether this replica needs the open instance to be decided
      */
@@ -108,7 +119,10 @@ final class Suspicion {
         return now - heardMillis > allowedMillis ? "it has been silent for " + (now - heardMillis) + " ms" : null;
     }
 
-    /** Without enough links for a quorum a complaint achieves nothing, and would linger once they are back. */
+    /**
+     * Whether this replica reaches at most f members, itself included. It then does not complain, because the fault is
+     * probably its own, and its STOP would still count once the links are back.
+     */
     private boolean isIsolated(View view) {
         return !view.quorum()
                 .outnumbersFaults(peers.votersWhere(view, peer -> peer.linked).size() + 1);

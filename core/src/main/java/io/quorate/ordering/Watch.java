@@ -10,11 +10,13 @@ import io.quorate.ordering.pending.Pending;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers every reason to complain of the leader: its absence, its lateness, a request that it ignores, its pace.
+ * Decides, at each tick, whether a replica should ask for a new leader. It gathers every reason: the leader is absent
+ * or silent, an instance stays undecided, a forwarded request is not ordered, or the leader is too slow.
  *
- * <p>No peer's claim stops a clock here, since a faulty leader can make correct replicas seem to be ahead of each other
- * whenever it likes. A replica that lags may still be waiting for something that is long decided. So when a timer runs
- * out, it notes how far a correct peer has got, once, and complains when it has got there itself and the reason stands.
+ * <p>No peer's claim stops a timer, since a faulty leader can make correct replicas seem to be ahead of each other
+ * whenever it likes. But a replica that really lags may be waiting for something that was decided long ago. So when a
+ * timer runs out, the replica notes once how far a correct peer has got, and complains only when it has got there
+ * itself and the reason still stands.
  */
 final class Watch {
     private final VoteJournal journal;
@@ -27,10 +29,10 @@ final class Watch {
     private boolean diskBehind;
     private long vouchedDecided;
 
-    /** The instance to reach before complaining; {@link Long#MAX_VALUE} while no timer has run out. */
+    /** The instance to decide before complaining, or {@link Long#MAX_VALUE} while no timer has run out. */
     private long complainAt = Long.MAX_VALUE;
 
-    /** The pool's timers must run on the suspicion's clock. */
+    /** The timers of the waiting bundles must run on the clock of the given timeouts. */
     Watch(Host host, VoteJournal journal, Suspicion suspicion, Pending pending, Latencies latencies) {
         this.journal = journal;
         this.suspicion = suspicion;
@@ -40,7 +42,8 @@ final class Watch {
     }
 
     /**
-     * Time does not count against the leader while this replica's own disk is behind.
+     * Advances the timers, unless this replica's own disk is behind, which means that a sync wanted at the last tick is
+     * not done yet.
      *
      * @param vouched an instance that a correct peer has decided
      */
@@ -53,10 +56,10 @@ final class Watch {
     }
 
     /**
-     * For a replica that may vote, once after each tick.
+     * Returns why the leader should be replaced, or null. A replica that may vote calls it once after each tick.
      *
-     * @param unfinished whether it needs the open instance to be decided
-     * @param alsoLate a reason from a timer that is kept elsewhere
+     * @param unfinished whether this replica needs the open instance to be decided
+     * @param alsoLate a reason from a timer that is kept elsewhere, or null
      */
     @Nullable
     String complaint(Ledger ledger, LeaderChange leaderChange, boolean unfinished, @Nullable String alsoLate) {
@@ -66,7 +69,8 @@ final class Watch {
         if (pending.isOverdue(suspicion.timeoutMillis())) {
             reason = "a request that was forwarded to it is still not ordered";
         }
-        // A claim that is withdrawn lowers the mark: a peer that restarts may forget a decision that only it had.
+        // The instance to wait for can fall but never rise. It must be able to fall, because a peer that restarts may
+        // forget a decision that only it had.
         complainAt = reason == null ? Long.MAX_VALUE : Math.min(complainAt, vouchedDecided);
         if (ledger.instance() < complainAt) {
             reason = null;
@@ -84,7 +88,7 @@ final class Watch {
         }
     }
 
-    /** Before the batch's bundles leave the pool. */
+    /** Call it before the batch's bundles leave the pool. */
     void onDecided(Batch batch, long fetchMillis) {
         pace.onDecided(batch, fetchMillis);
     }
@@ -106,7 +110,10 @@ final class Watch {
         regencyDecided = false;
     }
 
-    /** A leader keeps its debt, and pending bundles their timers, so that changes of view cannot shield it. */
+    /**
+     * A leader that stays keeps its debt, and waiting bundles keep their timers, so that a slow leader cannot escape
+     * through changes of view.
+     */
     void onNewView(boolean sameLeader) {
         if (!sameLeader) {
             pace.onNewLeader();

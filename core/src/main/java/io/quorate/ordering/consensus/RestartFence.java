@@ -5,13 +5,20 @@ import io.quorate.storage.Regency;
 import io.quorate.storage.Votes;
 
 /**
- * Where a restarted replica may have sent a PROPOSE or WRITE that it no longer remembers, and so sends neither.
+ * Rule 10 of {@link Consensus}: the instances in which a restarted replica may have sent a PROPOSE or WRITE that it no
+ * longer remembers, and so sends neither. By rule 9, these are at most the instances up to the one after the highest in
+ * its log, in the view and regency that the log ends in. The fence stops mattering once the others decide those
+ * instances, or the regency changes.
  *
- * @param through the highest instance in its log, plus one
+ * @param through the last instance that is barred
  */
 record RestartFence(long view, long regency, long through) {
     static final RestartFence NONE = new RestartFence(-1, -1, -1);
 
+    /**
+     * Returns the fence for a log as it was found at the start. A new log needs none, and a replica that has lost its
+     * votes does not vote at all.
+     */
     static RestartFence after(Votes found) {
         Regency regency = found.regency();
         if (regency == null || found.lost()) {

@@ -24,13 +24,22 @@ import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects proposals and votes for the open instance and, since they may overtake it, for some instances after it.
- * Whether to vote is the caller's decision.
+ * Stores the proposals and votes that arrive, and forms certificates from them. It never decides whether this replica
+ * votes; {@link Consensus} does.
+ *
+ * <p>A faster peer's messages for later instances may arrive before the open instance is decided, so they are kept too.
+ * The number of instances and the bytes of each sender's proposals are limited, so that a faulty replica cannot fill
+ * the heap. Every vote is also compared with the same replica's earlier vote, to find replicas that contradict
+ * themselves.
  */
 final class VoteCollector {
-    /** Messages further ahead are dropped; catch-up brings their decisions. */
+    /**
+     * Messages for instances further ahead than this are dropped. A replica that is so far behind fetches the decisions
+     * instead.
+     */
     private static final int INSTANCES_AHEAD = 256;
 
+    /** The messages of one instance. */
     private static final class Round {
         final Map<Integer, Propose> proposals = new TreeMap<>();
         final VoteTally writes = new VoteTally();
@@ -43,19 +52,27 @@ final class VoteCollector {
     private final LocalReplica self;
     private final Notary notary;
     private final NavigableMap<Long, Round> rounds = new TreeMap<>();
-    /** The WRITEs of recent instances, for a follower that finds out late that it was told something else. */
+    /**
+     * The WRITEs of recently decided instances, kept so that a contradicting vote that is passed on late can still be
+     * matched.
+     */
     private final NavigableMap<Long, VoteTally> pastWrites = new TreeMap<>();
 
     private final ObjIntConsumer<Equivocation> onContradiction;
     private final Map<Integer, Long> heldBytes = new HashMap<>();
 
-    /** What one sender's proposals for later instances may hold. */
+    /** How many bytes of one sender's proposals are kept. */
     private final long mostBytesAhead;
 
     private View view;
     private long instance;
 
-    /** Votes that contradict each other are reported with its sender, and the later one's signature unchecked. */
+    /**
+     * Opens the given instance.
+     *
+     * @param onContradiction is given two votes that contradict each other, and the peer that sent the second. The
+     *     signature of the second has not been checked.
+     */
     VoteCollector(
             LocalReplica self,
             Notary notary,
@@ -92,9 +109,10 @@ final class VoteCollector {
     }
 
     /**
-     * Drops what was said ahead of time, unless it is about the new view and its sender has kept its keys. Only a
-     * sender's latest word is kept, so a faulty replica that named a far view or regency would otherwise silence the
-     * replica that takes over its id. Correct replicas repeat whatever is still needed.
+     * Drops the messages for later instances, except those that name the new view and whose sender has kept its keys.
+     * Only each sender's latest message is stored, so a faulty replica that named a distant view or regency would
+     * otherwise block the messages of the replica that takes over its id. Correct replicas repeat whatever is still
+     * needed.
      */
     private void forgetAllBut(View next) {
         BiPredicate<Integer, Long> stale = (sender, namedView) -> {
@@ -115,9 +133,11 @@ final class VoteCollector {
     }
 
     /**
-     * Keeps a proposal, within a limit for each sender.
+     * Stores a proposal, unless its sender has used up its limit in bytes. Within one regency the sender's first
+     * proposal is the one that is kept.
      *
-     * @param leads whether the sender leads this replica's regency. Only then is there always room for the next two.
+     * @param leads whether the sender leads this replica's regency. The leader's proposals for the open instance
+     *     and the next are exempt from the limit.
      */
     void onPropose(int sender, Propose proposal, boolean leads) {
         long proposed = proposal.header().instance();
@@ -151,7 +171,11 @@ final class VoteCollector {
         var unused = compare(sender, vote);
     }
 
-    /** Returns false if what the voter said before turns out to be forged, which is no fault of any witness's. */
+    /**
+     * Reports a contradiction between this vote and the one that is stored for the same voter. If the stored vote turns
+     * out to be forged, it is removed and false is returned. That is the voter's fault, and not that of a peer which
+     * passed the new vote on.
+     */
     private boolean compare(int sender, SignedVote vote) {
         VoteTally tally = tally(vote.subject().kind(), vote.subject().instance());
         SignedVote known = tally == null ? null : tally.of(vote.vote().voter());
@@ -169,7 +193,10 @@ final class VoteCollector {
         return true;
     }
 
-    /** Looks for those who told this replica one thing and the deciding quorum another. Call it before moving on. */
+    /**
+     * Compares the votes of a decision with those stored here. If the leader sent this replica a WRITE for another
+     * batch, that vote is passed on to all peers, which may hold the vote that it contradicts.
+     */
     void compareVotesWith(Certificate decision) {
         decision.votes().forEach(vote -> onTestimony(vote.voter(), new SignedVote(decision.subject(), vote)));
         VoteTally writes = tally(Subject.Kind.WRITE, instance);
@@ -200,7 +227,7 @@ final class VoteCollector {
         }
     }
 
-    /** What this regency's leader proposed for the open instance. */
+    /** Returns what the leader of this regency proposed for the open instance, or null. */
     @Nullable
     Propose leadersProposal(long regency) {
         Round round = rounds.get(instance);
@@ -208,7 +235,7 @@ final class VoteCollector {
         return proposal != null && proposal.view() == view.number() && proposal.regency() == regency ? proposal : null;
     }
 
-    /** Anyone's proposal of this batch for the open instance. */
+    /** Returns any replica's proposal of this batch for the open instance, or null. */
     @Nullable
     Propose proposalOf(Digest batch) {
         Round round = rounds.get(instance);
@@ -230,7 +257,7 @@ final class VoteCollector {
                 : round.writes.certificate(view, subject -> subject.regency() == regency, notary, self::reject);
     }
 
-    /** An ACCEPT certificate decides in whatever regency it was made. */
+    /** Returns an ACCEPT certificate of any regency for the open instance, or null. */
     @Nullable
     Certificate acceptCertificate() {
         Round round = rounds.get(instance);

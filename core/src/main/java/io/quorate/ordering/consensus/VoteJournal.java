@@ -10,7 +10,13 @@ import io.quorate.storage.LogRecord;
 import io.quorate.storage.Regency;
 import io.quorate.storage.Votes;
 
-/** Ordering's side of the log: what it has appended, and which of that may be acted on because it is synced. */
+/**
+ * Writes a replica's votes to the log, and tracks which of them are synced and may therefore be acted on. Each appended
+ * record gets a ticket, and the log reports the highest ticket that is durable.
+ *
+ * <p>Only locks, regencies and changes to the loss of votes always ask for a sync. A normal instance therefore costs
+ * one sync, which comes before its ACCEPT.
+ */
 public final class VoteJournal {
     private final LogWriter log;
     private final RestartFence fence;
@@ -21,7 +27,10 @@ public final class VoteJournal {
     private long lockTicket;
     private long regencyTicket;
 
-    /** A lock or decision on the last decided instance. Were it lost, the fence after a restart would be too low. */
+    /**
+     * The ticket of a lock or decision on the last decided instance. If a crash lost that record, the fence after the
+     * restart would end one instance too early.
+     */
     private long baseTicket;
 
     /** Continues from what the log held when it was opened, all of which is synced. */
@@ -62,12 +71,18 @@ public final class VoteJournal {
         return isSynced(regencyTicket);
     }
 
-    /** Whether PROPOSE or WRITE may be sent for the next instance. Neither is synced, so both rest on the fence. */
+    /**
+     * Rule 9 of {@link Consensus}: whether the log has synced enough for PROPOSE or WRITE to be sent in the next
+     * instance.
+     */
     boolean mayWrite() {
         return isSynced(baseTicket) && isRegencySynced();
     }
 
-    /** Whether the disk is too far behind. If so, a notice of a sync will follow. */
+    /**
+     * Whether ordering should wait for the disk to catch up. If so, a sync has been asked for, and its completion wakes
+     * ordering again.
+     */
     public boolean isBacklogged() {
         if (!log.isOverfull()) {
             return false;
@@ -76,23 +91,26 @@ public final class VoteJournal {
         return !isSynced(wanted);
     }
 
+    /** Hands the log a batch that is being voted on, so that writing it overlaps the WRITE round. */
     void propose(Batch batch) {
         append(new LogRecord.Proposed(batch));
     }
 
-    /** Returns the ticket that must be synced before ACCEPT. */
+    /** Logs a lock, and returns the ticket that must be synced before its ACCEPT is sent. */
     long lock(Lock lock) {
         append(new LogRecord.Locked(lock));
         lockTicket = sync();
         return lockTicket;
     }
 
+    /** Logs a decision. It needs a sync of its own only if no lock on that instance was logged before it. */
     public void decide(Decision decision) {
         boolean locked = votes.lock() != null;
         append(new LogRecord.Decided(decision));
         baseTicket = locked ? lockTicket : sync();
     }
 
+    /** Logs a later decision that was reached through a checkpoint, without the instances before it. */
     public void skipTo(Certificate decision) {
         append(new LogRecord.Skipped(decision));
         baseTicket = sync();
@@ -103,7 +121,7 @@ public final class VoteJournal {
         regencyTicket = sync();
     }
 
-    /** Returns the ticket after which the change is durable. */
+    /** Logs whether this replica has lost its votes, and returns the ticket at which that is durable. */
     public long setLost(boolean lost) {
         append(new LogRecord.Loss(lost));
         regencyTicket = sync();

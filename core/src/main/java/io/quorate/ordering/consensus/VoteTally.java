@@ -18,7 +18,13 @@ import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** One instance's votes of one kind: each member's newest, verified only when it is needed for a quorum. */
+/**
+ * The WRITEs or the ACCEPTs of one instance. It holds one vote for each replica: the first that the replica cast in the
+ * latest view and regency that it has named. So a repeated vote never counts twice.
+ *
+ * <p>Signatures are checked only when enough votes agree to make a quorum, and only until the quorum is reached,
+ * because checking them is the main cost of an instance.
+ */
 final class VoteTally {
     private static final class Cast {
         final Subject subject;
@@ -44,14 +50,14 @@ final class VoteTally {
         }
     }
 
-    /** What this member has said, verified or not. */
+    /** Returns the vote that is stored for this replica. Its signature may not have been checked. */
     @Nullable
     SignedVote of(int voter) {
         Cast cast = casts.get(voter);
         return cast == null ? null : new SignedVote(cast.subject, cast.vote);
     }
 
-    /** Drops the votes for which this holds of their voter and the view that they name. */
+    /** Drops each vote for which the test is true. The test is given the voter and the view that the vote names. */
     void removeIf(BiPredicate<Integer, Long> stale) {
         casts.values().removeIf(cast -> stale.test(cast.vote.voter(), cast.subject.view()));
     }
@@ -60,7 +66,10 @@ final class VoteTally {
         casts.remove(voter);
     }
 
-    /** A certificate on any subject that is wanted. Votes that turn out to be forged are dropped. */
+    /**
+     * Rule 3 of {@link Consensus}. Returns a quorum of verified votes on one wanted subject, or null. A vote that turns
+     * out to be forged is dropped, and its sender is reported.
+     */
     @Nullable
     Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, IntConsumer onForgery) {
         Quorum quorum = view.quorum();

@@ -25,8 +25,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The regencies of one view. STOPs count only toward the next regency: a replica that is further behind is brought up
- * by the proof, which every replica passes on.
+ * Replaces the leader within one view, in three steps. First, replicas that suspect the leader send STOP, and a quorum
+ * of STOPs installs the next regency. Second, each replica sends the new leader a STOPDATA with its last decision and
+ * its lock. Third, the leader broadcasts a quorum of these as SYNC, from which everyone works out the same
+ * {@link RegencyStart}.
+ *
+ * <p>STOPs count only toward the very next regency, which bounds what is stored. A replica that is further behind is
+ * brought up by the certificate of STOPs, which every replica passes on. This class keeps parts of safety rules 6, 7
+ * and 11, which are listed in {@code Consensus}. It does not decide when to suspect the leader; {@code LeaderMonitor}
+ * does.
  */
 public final class LeaderChange {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderChange.class);
@@ -75,12 +82,17 @@ public final class LeaderChange {
         return view.leader(regency());
     }
 
-    /** Absent until this replica may send WRITE in this regency. */
+    /**
+     * Where the current regency starts. It is null until this replica has verified the SYNC or seen the regency decide.
+     */
     public @Nullable RegencyStart start() {
         return start;
     }
 
-    /** Whether this regency needs no batch to prove that it works. */
+    /**
+     * Whether this is regency 0 or has decided an instance. Until then the leader must order a batch, even an empty
+     * one, to show that it works.
+     */
     public boolean isProductive() {
         return start != null && !start.followsSync();
     }
@@ -88,12 +100,14 @@ public final class LeaderChange {
     public void onDecided(Certificate decision) {
         if (decision.subject().view() == view.number() && decision.regency() == regency()) {
 
-            // Its voters checked the SYNC, and every later instance is free.
+            // The quorum that decided has checked the SYNC, and the SYNC binds no later instance.
             start = RegencyStart.FREE;
         }
     }
 
-    /** Asks for the next regency, and goes on voting in this one. */
+    /**
+     * Sends STOP for the next regency. This replica goes on voting in the current one, since the others may not agree.
+     */
     public void complain(String reason) {
         if (!self.mayVote() || stops.containsKey(self.id())) {
             return;
@@ -107,6 +121,10 @@ public final class LeaderChange {
         installIfAgreed();
     }
 
+    /**
+     * Takes a peer's STOP. This replica joins in if the leader itself resigns, or if more than f replicas ask, since
+     * one of them is then correct.
+     */
     public void onStop(int voter, Ballot ballot) {
         if (!ballot.subject().equals(Subject.stop(view.number(), regency() + 1)) || stops.containsKey(voter)) {
             return;
@@ -131,6 +149,7 @@ public final class LeaderChange {
         }
     }
 
+    /** Takes a certificate of STOPs, which installs its regency however far ahead that is. */
     public void onStops(int sender, Certificate proof) {
         if (proof.regency() <= regency() || proof.subject().view() != view.number()) {
             return;
@@ -170,7 +189,10 @@ public final class LeaderChange {
         context.onNewRegency();
     }
 
-    /** Sends STOPDATA and, as the leader, SYNC, as soon as each may be sent. */
+    /**
+     * Sends this replica's STOPDATA once the regency is synced (rule 6). On the new leader, it also sends SYNC once a
+     * quorum of usable reports has arrived.
+     */
     public void advance() {
         if (start != null || !self.mayVote() || !journal.isRegencySynced()) {
             return;
@@ -206,7 +228,10 @@ public final class LeaderChange {
         return new StopData(view.number(), regency(), decision, lock, vote);
     }
 
-    /** A faulty replica can cite a batch and then withhold it, so only reports whose batches are at hand count. */
+    /**
+     * Whether the leader has the decisions and the locked batch that a report cites. A faulty replica could cite a
+     * batch and then withhold it, and a SYNC with its report would stall the regency.
+     */
     private boolean canHonour(StopData report) {
         long decided = journal.votes().decided();
         Certificate lock = report.lock();
@@ -227,6 +252,10 @@ public final class LeaderChange {
         }
     }
 
+    /**
+     * Rule 7. Accepts the leader's SYNC only if it holds valid reports of this regency from a quorum of distinct
+     * replicas.
+     */
     public void onSync(int sender, Sync sync) {
         if (sender != leader() || start != null || !isCurrent(sync.view(), sync.regency())) {
             return;

@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that a bundle is within this replica's limits, and signed by whom it claims. */
+/**
+ * Checks that a bundle is within the size limits, and is signed by the party that it claims to come from: a session, an
+ * identity, the administrator or a replica.
+ */
 public final class Authenticator {
     private final Host host;
     private final Notary notary;
@@ -30,14 +33,18 @@ public final class Authenticator {
         this.notary = notary;
     }
 
-    /** The heap is the ledger's, so that correct replicas with different heaps judge a proposal alike. */
+    /**
+     * Uses the agreed heap and not this replica's own, so that correct replicas with different heaps judge a proposal
+     * alike.
+     */
     boolean isWithinLimits(Bundle bundle, Ledger ledger) {
         int most = host.settings().maxRequestBytes();
         if (bundle instanceof Requests requests) {
             return requests.largestBytes() <= new SizeLimit(most, ledger.agreedHeap()).bytes();
         }
         if (bundle instanceof Change change) {
-            // Each life of a cluster without storage is founded by its first members.
+            // A cluster without storage starts again from its first members after a full restart, so it cannot change
+            // them.
             return !host.settings().memoryOnly() || !change.amendment().changesMembers();
         }
         return !(bundle instanceof Open open) || open.maxReplyBytes() <= most;
@@ -58,9 +65,10 @@ public final class Authenticator {
     }
 
     /**
-     * For any thread. If it has checked this session before, does the work of {@link #isSigned} ahead of time.
+     * Verifies a bundle on any thread, if its session's key is already known, so that {@link #isSigned} need not do so
+     * again.
      *
-     * @return false if the signature is found to be wrong
+     * @return false if the signature was checked and is wrong
      */
     boolean checkAhead(Requests requests) {
         Verifier key = sessionKeys.get(requests.session());

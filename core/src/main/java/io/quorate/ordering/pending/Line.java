@@ -7,11 +7,14 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** One session's waiting bundles. */
+/** The waiting bundles of one session. */
 final class Line {
     final NavigableMap<Long, Waiting> byNumber = new TreeMap<>();
 
-    /** Without signatures: what each replica last forwarded for this session. */
+    /**
+     * The bundle that each replica last forwarded for this session. When bundles are unsigned, one is believed only if
+     * enough replicas forward it.
+     */
     final Map<Integer, Digest> forwarded = new HashMap<>();
 
     int forwarders(Digest bundle) {

@@ -29,13 +29,18 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits bundles, serves their identities in turn, and watches that the leader does the same.
+ * The bundles that wait to be ordered. It admits them from clients and peers, fills the leader's batches so that
+ * identities take turns, and lets a follower check that the leader leaves none out.
  *
- * <p>Only the bundle whose turn it is, the front, is timed, from when it came to the front. So a long queue that moves is no fault
- * of the leader's, while a bundle that it ignores reaches the front and stays there.
+ * <p>Only the bundle whose turn it is, called the front, is timed, and only from when it came to the front. So a long
+ * queue that keeps moving does not count against the leader, while a bundle that the leader ignores reaches the front
+ * and stays there. After one timeout it is forwarded to all replicas, and after another it is overdue.
  */
 public final class Pending {
-    /** A leader verifies each bundle that it proposes, so this bounds how long one proposal keeps it busy. */
+    /**
+     * The most bundles in one proposal. The leader verifies each of them, so this limits how long a proposal keeps it
+     * busy.
+     */
     private static final int PROPOSED_BUNDLES = 256;
 
     /** Stands in for a peer's id as the sender of a bundle that came from its own client. */
@@ -88,7 +93,10 @@ public final class Pending {
         return pool.turns().front();
     }
 
-    /** The identity that a bundle is charged to. Replicas' own, and those of ended sessions, get names that none has. */
+    /**
+     * The identity that a bundle is charged to. Bundles of replicas and of ended sessions get names that no identity
+     * can have.
+     */
     public String partyOf(Bundle bundle) {
         if (bundle instanceof Requests requests) {
             Session session = ledger.session(requests.session());
@@ -110,9 +118,10 @@ public final class Pending {
     }
 
     /**
-     * Takes a bundle from its own client's connection. Requests are verified only if they are passed on.
+     * Takes a bundle from its own client's connection. TLS has already shown who sent it, so the signature of ordinary
+     * requests is checked only if they are proposed or forwarded.
      *
-     * @return false if it is past a limit, or there is no room for it
+     * @return false if it exceeds a limit, or there is no room for it
      */
     public boolean onSubmitted(Bundle bundle) {
         if (!(bundle instanceof Requests) || authenticator.isAlwaysVerified(bundle, ledger)) {
@@ -127,7 +136,10 @@ public final class Pending {
         return authenticator.isWithinLimits(bundle, ledger);
     }
 
-    /** For any thread. Spares a later check of this bundle its work, and changes nothing else. False if it is forged. */
+    /**
+     * Verifies a bundle on any thread, so that the ordering thread need not, and returns false if it is forged. It
+     * admits nothing.
+     */
     public boolean checkAhead(Requests requests) {
         return authenticator.checkAhead(requests);
     }
@@ -137,16 +149,16 @@ public final class Pending {
     }
 
     /**
-     * Takes a bundle from a peer.
+     * Takes a bundle that a peer has forwarded.
      *
-     * @param leading whether this replica leads, and so serves the bundle first. A follower's order is never changed
-     *     by a peer, or a faulty leader could keep the bundle that it ignores from the front.
+     * @param leading whether this replica is the leader, and so serves the bundle early. A peer never changes a
+     *     follower's order, or a faulty leader could keep a bundle that it ignores away from the front.
      */
     public void onForwarded(int peer, Bundle bundle, boolean leading) {
         if (needsSignature(bundle)) {
             admitSigned(peer, bundle, leading);
         } else if (isOrderable(peer, bundle) && ledger.view().member(peer) != null) {
-            // Unsigned bytes are the client's only if a correct replica says so.
+            // An unsigned bundle is believed only when so many replicas forward it that one of them is correct.
             Line line = pool.line(((Requests) bundle).session());
             line.forwarded.put(peer, bundle.digest());
             if (pool.rival(bundle) == null && ledger.view().quorum().vouchedBy(line.forwarders(bundle.digest()))) {
@@ -208,7 +220,10 @@ public final class Pending {
                         || authenticator.isSigned(bundle, ledger));
     }
 
-    /** Fills a batch with the bundles that are next in their sessions, in their turns, and then with those behind them. */
+    /**
+     * Fills a batch. Each session's next bundle is added in its turn, and the later bundles of those sessions follow
+     * while there is room.
+     */
     public void fill(BatchRules batch) {
         Deque<Waiting> turns = new ArrayDeque<>(pool.turns().first(PROPOSED_BUNDLES));
         while (!turns.isEmpty() && batch.count() < PROPOSED_BUNDLES && batch.hasRoomFor(turns.getFirst().bundle)) {
@@ -220,7 +235,10 @@ public final class Pending {
         }
     }
 
-    /** Drops a bundle that followers would refuse. The agreed heap may have fallen since it was admitted. */
+    /**
+     * Returns whether followers would accept a bundle, and drops it if not. Its size is checked again, because the
+     * agreed heap may have fallen since it was admitted.
+     */
     private boolean verify(Waiting waiting) {
         waiting.verified =
                 isWithinLimits(waiting.bundle) && (waiting.verified || authenticator.isSigned(waiting.bundle, ledger));
@@ -231,7 +249,10 @@ public final class Pending {
         return waiting.verified;
     }
 
-    /** Drops what the ledger's last batch settled. */
+    /**
+     * Drops the bundles that a decided batch has ordered or made obsolete. The ledger must already have applied the
+     * batch.
+     */
     public void onDecided(Batch batch) {
         forwards.onDecided(batch.size());
         for (Bundle bundle : batch.bundles()) {
@@ -264,12 +285,15 @@ public final class Pending {
         authenticator.forget(session);
     }
 
-    /** Drops the OPENs that a change of identities has made void. */
+    /** Drops the waiting OPENs that a change of identities has made invalid. */
     public void onIdentitiesChanged() {
         dropSettledSingles();
     }
 
-    /** An id may have passed to another replica, so no earlier word counts toward f+1. Peers forward again. */
+    /**
+     * Forgets who forwarded what, since an id may have passed to another replica in the new view. Peers will forward
+     * again.
+     */
     public void onView() {
         pool.sessions().forEach(id -> pool.line(id).forwarded.clear());
     }
@@ -295,14 +319,17 @@ public final class Pending {
                 .forEach(pool::remove);
     }
 
-    /** A new leader gets its full time. */
+    /** Restarts the front bundle's timer, so that a new leader is not blamed for the old one's delay. */
     public void onNewRegency() {
         front = null;
 
         handedOver = null;
     }
 
-    /** Passes the front bundle on, once, and returns whether a correct leader must now know of it. */
+    /**
+     * Sends the front bundle to the leader, once, and returns whether a correct leader must now know of it. An unsigned
+     * bundle goes to all replicas.
+     */
     public boolean handOverFront(int leader) {
         Waiting first = first();
         // A leader that is one decision behind does not know the newest sessions yet.
@@ -334,9 +361,9 @@ public final class Pending {
     }
 
     /**
-     * Forwards bundles to all when the front one has waited a timeout.
+     * Runs the front bundle's timer. When that bundle has waited one timeout, it is forwarded to all replicas.
      *
-     * @return whether it has now waited another, although the leader must know of it
+     * @return whether it has waited a second timeout, although a correct leader must know of it
      */
     public boolean isOverdue(long timeoutMillis) {
         long now = clock.getAsLong();
@@ -352,7 +379,9 @@ public final class Pending {
             forward(now, timeoutMillis);
             overdue = forwardedBefore && first.hasTurn() && isProvable(first.bundle);
             if (first.hasTurn() && (forwardedBefore ? !overdue : !frontForwarded)) {
-                pool.sendToBack(first); // Or a faulty client could depose leaders, or hide a bundle that is censored.
+                // The leader cannot be blamed for this bundle. Left at the front, it would let a faulty client get
+                // leaders replaced, or hide a bundle that is being censored.
+                pool.sendToBack(first);
             }
         }
         return overdue;
@@ -381,7 +410,10 @@ public final class Pending {
         host.network().broadcast(new Forward(bundle));
     }
 
-    /** Whether a correct leader would believe the forwarded bundle: unsigned, f+1 correct replicas must have sent it. */
+    /**
+     * Whether a correct leader would believe the forwarded bundle. An unsigned one must have been forwarded by f+1
+     * correct replicas, since the faulty ones may not have sent it to the leader.
+     */
     private boolean isProvable(Bundle bundle) {
         Quorum quorum = ledger.view().quorum();
         return needsSignature(bundle)

@@ -22,17 +22,21 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds waiting bundles within a budget. A full pool takes room from the identity that holds most, whose client sends
- * again what was dropped.
+ * Stores the waiting bundles within a budget of bytes. A full pool makes room by dropping bundles of the identity that
+ * holds the most, whose client will send them again.
  *
- * <p>Bundles that are not yet next in their sessions cannot be ordered, and may never be. They get half of the budget,
- * and are the first to go. So a pool that refuses a bundle that is next is full of bundles that the leader is ordering.
+ * <p>A bundle that is not yet next in its session cannot be ordered, and may never become so. Such bundles get at most
+ * half of the budget, and are dropped first. So when the pool refuses a bundle that is next, it is full of bundles that
+ * the leader can order.
  */
 final class Pool {
     /** Counted for each bundle on top of its bytes. */
     private static final int OVERHEAD_BYTES = 512;
 
-    /** Bundles of one kind, in the order of their coming, and who holds how much of them. */
+    /**
+     * Either the bundles that are next in their sessions or those that are not, grouped by identity in order of
+     * arrival.
+     */
     private static final class Section {
         final Holdings<String> holdings = Holdings.byName();
         final Map<String, NavigableSet<Waiting>> byParty = new HashMap<>();
@@ -58,7 +62,10 @@ final class Pool {
     private final long mostBytes;
     private final Map<SessionId, Line> lines = new LinkedHashMap<>();
     private final Map<Digest, Waiting> byDigest = new HashMap<>();
-    /** OPENs by their claim, REJOINs by their replica and changes by their content, of which one each is enough. */
+    /**
+     * The bundles that belong to no session. One is kept for each OPEN's claim, each rejoining replica and each
+     * distinct reconfiguration.
+     */
     private final Map<Object, Waiting> singles = new LinkedHashMap<>();
 
     private final Section ready = new Section();
@@ -71,7 +78,7 @@ final class Pool {
         this.mostBytes = mostBytes;
     }
 
-    /** Of the bundles that are next in their sessions. */
+    /** The order of the bundles that are next in their sessions. */
     Turns turns() {
         return turns;
     }
@@ -93,7 +100,9 @@ final class Pool {
         return lines.computeIfAbsent(session, id -> new Line());
     }
 
-    /** Whatever already waits in this bundle's place. */
+    /**
+     * Returns the bundle that already waits in this one's place, such as the same number of the same session, or null.
+     */
     @Nullable
     Waiting rival(Bundle bundle) {
         return bundle instanceof Requests requests
@@ -109,11 +118,12 @@ final class Pool {
     }
 
     /**
-     * Takes a bundle if there is room, or if room can be taken from an identity that holds more.
+     * Adds a bundle if there is room, or if room can be taken from an identity that holds more, and returns whether it
+     * did.
      *
      * @param next whether it is next in its session
-     * @param urgent whether a peer is timing it. It then pushes out a bundle of its own identity if need be, or a
-     *     client could get a correct leader accused by filling its own part of that leader's pool.
+     * @param urgent whether a peer is timing it. It then displaces a bundle of its own identity if need be.
+     *     Otherwise a client could get a correct leader accused by filling its own part of that leader's pool.
      */
     boolean add(Waiting waiting, boolean next, boolean urgent) {
         if (!next
@@ -143,7 +153,8 @@ final class Pool {
         while (bytes() >= mostBytes || (!next && later.holdings.total() >= mostBytes / 2)) {
             Section section = next && later.holdings.total() == 0 ? ready : later;
             String largest = section.holdings.largest();
-            // Identities of much the same size would only push one another's bundles out.
+            // An identity loses a bundle only if it holds over twice as much. Identities of similar size would
+            // otherwise keep displacing each other's bundles.
             boolean outranks = (next && section == later)
                     || (next && urgent)
                     || (largest != null
@@ -182,7 +193,7 @@ final class Pool {
         turns.remove(waiting);
     }
 
-    /** Drops what the session has got past, and gives its next bundle a turn. */
+    /** Drops the session's bundles that have been ordered, and gives its next bundle a turn. */
     void advance(Session session) {
         Line line = lines.get(session.id());
         if (line == null) {

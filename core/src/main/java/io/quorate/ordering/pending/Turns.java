@@ -12,8 +12,8 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * The order in which the bundles that could be ordered now are proposed and watched. Identities take turns, and within
- * an identity the bundle that has waited longest comes first. So any number of sessions gains an identity nothing.
+ * The order in which bundles are proposed by the leader and timed by followers. Identities take turns, and within an
+ * identity the bundle that has waited longest comes first. So an identity gains nothing by opening more sessions.
  *
  * <p>An identity keeps its place until its first bundle leaves. A leader therefore cannot hide a bundle that it ignores
  * by serving the identity's other sessions.
@@ -26,7 +26,7 @@ final class Turns {
         return byParty.isEmpty();
     }
 
-    /** There must be one. */
+    /** The bundle whose turn it is. The order must not be empty. */
     Waiting front() {
         return byParty.values().iterator().next().first();
     }
@@ -40,8 +40,8 @@ final class Turns {
     }
 
     /**
-     * Puts a bundle that a peer has forwarded ahead of the others of its identity, behind those that were forwarded
-     * before. The peer is timing it, and may not have been sent the others at all.
+     * Puts a bundle that a peer has forwarded ahead of its identity's other bundles, but behind those that were
+     * forwarded earlier. The peer is timing this bundle, and may never have received the others.
      */
     void hurry(Waiting waiting) {
         NavigableSet<Waiting> queue = byParty.get(waiting.party);
@@ -68,7 +68,7 @@ final class Turns {
         }
     }
 
-    /** The first bundle of each identity, then the second of each, and so on, up to so many. */
+    /** Returns the first bundle of each identity, then the second of each, and so on, up to the given number. */
     List<Waiting> first(int most) {
         List<Waiting> chosen = new ArrayList<>();
         Deque<Iterator<Waiting>> queues = new ArrayDeque<>();

@@ -3,21 +3,26 @@ package io.quorate.ordering.pending;
 import io.quorate.chain.Bundle;
 import java.util.Comparator;
 
-/** A bundle in the pool. It came from its own client, or has been verified or vouched for. */
+/**
+ * A bundle in the pool. It came from its own client, or its signature was verified, or enough replicas forwarded it.
+ */
 final class Waiting {
     static final Comparator<Waiting> BY_ARRIVAL = Comparator.comparingLong(waiting -> waiting.arrival);
 
     final Bundle bundle;
 
-    /** The identity that it is charged to, or the replica if it is a replica's own. */
+    /** The identity that it is charged to. */
     final String party;
 
     final long arrivedMillis;
 
-    /** Its number among all the bundles that the pool has taken. */
+    /** Its place in the order in which the pool received bundles. */
     long arrival;
 
-    /** Its place among its identity's {@link Turns}: zero if it has no turn, and negative if it was hurried. */
+    /**
+     * Its place among its identity's bundles in {@link Turns}. It is zero while it has no turn, and negative once it
+     * has been prioritized.
+     */
     long ticket;
 
     /** Whether its signature has been checked, or needs no check. */

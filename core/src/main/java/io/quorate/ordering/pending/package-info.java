@@ -1,4 +1,9 @@
-/** Bundles that wait to be ordered: who sent them, whose turn it is, and how long they have waited. Depends on ledger. */
+/**
+ * The bundles that wait to be ordered: whether they are authentic, whose turn it is, and how long they have waited.
+ * Start with {@link io.quorate.ordering.pending.Pending}, through which the rest of ordering uses this package.
+ *
+ * <p>It depends on ledger, accounting and host, and on no other part of ordering.
+ */
 @NullMarked
 package io.quorate.ordering.pending;
 
