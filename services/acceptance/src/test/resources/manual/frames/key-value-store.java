@@ -6,21 +6,21 @@ public class Examples extends Given {
 
     public void aKeyIsWrittenAndRead() {
         cluster(KeyValueStore::new);
-        // @ after store.get( => assertThat(name).contains("Ann");
-        // @ run new KeyValueClient(client)
+        //@ after store.get( => assertThat(name).contains("Ann");
+        //@ run new KeyValueClient(client)
         assertThat(printed).containsExactly("user/ann Ann");
     }
 
     public void aTransactionMovesMoney() {
         store.put("account/ann", "20");
-        // @ run Condition.revisionIs
+        //@ run Condition.revisionIs
         assertThat(printed).containsExactly("5");
         assertThat(store.get("account/ann")).contains("15");
     }
 
     public void anIdempotencyKeyRunsAWriteOnce() {
         for (int attempt = 0; attempt < 2; attempt++) {
-            // @ run store.once
+            //@ run store.once
         }
         assertThat(store.get("account/ann")).contains("-5");
     }
@@ -28,16 +28,16 @@ public class Examples extends Given {
     public void aWatchGoesOnFromAScan() throws InterruptedException {
         store.put("config/old", "1");
         List<String> seen = new ArrayList<>();
-        // @ after Outcome now => store.put("config/new", "2"); store.delete("config/old");
-        // @ after watch.next() => seen.add(change.keyText()); if (change.isDeletion()) break;
-        // @ run store.watch
+        //@ after Outcome now => store.put("config/new", "2"); store.delete("config/old");
+        //@ after watch.next() => seen.add(change.keyText()); if (change.isDeletion()) break;
+        //@ run store.watch
         assertThat(now.result(all)).hasSize(1);
         assertThat(seen).containsExactly("config/new", "config/old");
     }
 
     public void aLeaseIsRenewedUntilItIsClosed() throws InterruptedException {
-        // @ after store.run => awaitRenewal(lease); assertThat(store.get("worker/a")).isPresent(); lease.close();
-        // @ run store.lease
+        //@ after store.run => awaitRenewal(lease); assertThat(store.get("worker/a")).isPresent(); lease.close();
+        //@ run store.lease
         assertThat(store.get("worker/a")).isEmpty();
     }
 
@@ -46,7 +46,7 @@ public class Examples extends Given {
         Storage storage = (report, token) -> tokens.add(token);
         String report = "figures";
         for (int holder = 0; holder < 2; holder++) {
-            // @ run store.lock
+            //@ run store.lock
         }
         assertThat(store.get("report/state")).contains("done");
         assertThat(tokens.get(1)).isGreaterThan(tokens.get(0));

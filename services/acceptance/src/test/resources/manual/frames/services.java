@@ -1,6 +1,6 @@
 public class Examples extends Given {
     interface Shown {
-        // @ run public interface Service
+        //@ run public interface Service
     }
 
     public void theInterfaceIsTheRealOne() {
@@ -9,9 +9,8 @@ public class Examples extends Given {
 
     public void aReplicaRunsUntilItIsClosed() {
         Client client = closing(describe(Counter::new).build()).client();
-        // @ after Replica.start => assertThat(text(client.invoke(bytes("")))).isEqualTo("1"); new
-        // Thread(replica::close).start();
-        // @ run replica.stopped().join()
+        //@ after Replica.start => assertThat(text(client.invoke(bytes("")))).isEqualTo("1"); new Thread(replica::close).start();
+        //@ run replica.stopped().join()
     }
 
     public void settingATimerAgainMovesIt() {
@@ -34,7 +33,7 @@ public class Examples extends Given {
         assertThat(cluster.service().takers).isEmpty();
 
         CompletableFuture<byte[]> taken = CompletableFuture.supplyAsync(() -> {
-            // @ run client.invoke(take
+            //@ run client.invoke(take
             return item;
         });
         await("the taker is parked", () -> text(client.query(bytes(""))).equals("1"));
@@ -49,10 +48,9 @@ public class Examples extends Given {
         Client intern = cluster.client("intern");
         intern.invoke(bytes(""));
         byte[] grant = {};
-        // @ after addClient => assertThat(text(connect(billing).invoke(grant))).isEqualTo("billing");
-        // @ swap administrator.invoke(grant) => assertThat(text(administrator.invoke(grant))).isEqualTo("the
-        // administrator")
-        // @ run Administrator.connect
+        //@ after addClient => assertThat(text(connect(billing).invoke(grant))).isEqualTo("billing");
+        //@ swap administrator.invoke(grant) => assertThat(text(administrator.invoke(grant))).isEqualTo("the administrator")
+        //@ run Administrator.connect
         assertThatThrownBy(() -> cluster.client("intern").invoke(grant)).isInstanceOf(DeniedException.class);
     }
 
@@ -67,11 +65,11 @@ public class Examples extends Given {
             long leaseId = 7;
             Duration ttl = Duration.ofSeconds(10);
             leases.add(leaseId);
-            // @ line command.setTimer
+            //@ line command.setTimer
             return bytes("");
         }
 
-        // @ line void onTimer
+        //@ line void onTimer
     }
 
     static class Items extends Sketch {
@@ -82,9 +80,9 @@ public class Examples extends Given {
             Step step = command;
             byte[] item = command.payload();
             if (item.length == 0) {
-                // @ line command.park()
+                //@ line command.park()
             } else {
-                // @ line step.reply
+                //@ line step.reply
             }
             return bytes("ignored");
         }
@@ -93,7 +91,7 @@ public class Examples extends Given {
             return bytes(Integer.toString(takers.size()));
         }
 
-        // @ line void onAbandoned
+        //@ line void onAbandoned
     }
 
     static class Callers extends Sketch {

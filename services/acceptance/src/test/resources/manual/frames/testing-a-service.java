@@ -1,15 +1,15 @@
 public class Examples extends Given {
     public void aServiceIsChecked() {
         // Each seed simulates a whole cluster.
-        // @ swap .seeds(0, 50) => .seeds(0, 1)
-        // @ run ServiceCheck.of
+        //@ swap .seeds(0, 50) => .seeds(0, 1)
+        //@ run ServiceCheck.of
     }
 
     public void aSoloClusterRestartsAndFiresTimers() {
         byte[] take = {};
-        // @ after SoloCluster.of => Queue first = closing(cluster).service();
-        // @ after cluster.restart() => assertThat(cluster.service()).isNotSameAs(first); assertThat(taken).isNotDone();
-        // @ run SoloCluster.of
+        //@ after SoloCluster.of => Queue first = closing(cluster).service();
+        //@ after cluster.restart() => assertThat(cluster.service()).isNotSameAs(first); assertThat(taken).isNotDone();
+        //@ run SoloCluster.of
         assertThat(text(taken.getNow(bytes("still parked")))).isEqualTo("empty");
     }
 

@@ -6,18 +6,18 @@ public class Examples extends Given {
             solo(() -> new TupleSpaceService(Map.of("Ballot", new Ballot()), Map.of()));
     private final Pattern pairs = Pattern.of(Pattern.ANY, Pattern.ANY);
 
-    // @ run class Ballot
+    //@ run class Ballot
 
     public void aTupleIsInsertedAndTaken() throws InterruptedException {
         cluster(TupleSpaceService::new);
-        // @ after space.in( => assertThat(job).contains(Tuple.of("job", 1));
-        // @ run Client.connect
+        //@ after space.in( => assertThat(job).contains(Tuple.of("job", 1));
+        //@ run Client.connect
     }
 
     public void tuplesEndInTimeOrWithTheirSession() {
         Client client = cluster.client("ada");
         TupleSpace space = new TupleSpace(client);
-        // @ run Terms.PLAIN.ttl
+        //@ run Terms.PLAIN.ttl
         assertThat(space.count(pairs)).isEqualTo(2);
         cluster.advance(Duration.ofSeconds(30));
         assertThat(space.rdAll(pairs, 2)).containsExactly(Tuple.of("member", "host-1"));
@@ -28,7 +28,7 @@ public class Examples extends Given {
     public void aSeatIsTakenInOneStep() {
         TupleSpace space = as("ada", TupleSpace.DEFAULT);
         space.out(Tuple.of("seat", 12, "free"));
-        // @ run space.atomically
+        //@ run space.atomically
         assertThat(moved.applied()).isTrue();
         assertThat(space.rdAll(Pattern.of("seat", 12, Pattern.ANY), 2)).containsExactly(Tuple.of("seat", 12, "ada"));
     }
@@ -36,7 +36,7 @@ public class Examples extends Given {
     public void rightsNarrowWhoSeesAndTakes() {
         Client client = cluster.client("shop");
         Tuple order = Tuple.of("order", 1);
-        // @ run new Spaces(client)
+        //@ run new Spaces(client)
         assertThatThrownBy(() -> as("audit", "orders").out(order)).isInstanceOf(DeniedException.class);
         assertThat(as("intern", "orders").rdp(pairs)).isEmpty();
         assertThat(as("audit", "orders").rdp(pairs)).contains(order);

@@ -1,2 +1,0 @@
-#@ run --service io.quorate.examples.Counter
-prints '"agree":true' quorate audit --json
