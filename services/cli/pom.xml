@@ -222,7 +222,7 @@
                 <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/classes.jsa</argument>
                 <argument>-cp</argument>
                 <argument>${project.build.directory}/quorate.jar</argument>
-                <argument>io.quorate.cli.Rehearsal</argument>
+                <argument>io.quorate.cli.ClassArchiveWarmup</argument>
               </arguments>
               <outputFile>${project.build.directory}/rehearsal.log</outputFile>
             </configuration>

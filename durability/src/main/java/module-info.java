@@ -5,22 +5,17 @@ module io.quorate.durability {
     requires micrometer.registry.prometheus;
     requires org.slf4j;
 
-    exports io.quorate.durability.backup to
-            io.quorate.testkit;
-    exports io.quorate.durability.disk to
-            io.quorate.testkit;
     exports io.quorate.durability.disk.simulated to
             io.quorate.testkit;
     exports io.quorate.durability.files to
+            io.quorate.testkit;
+    exports io.quorate.durability.transfer to
             io.quorate.testkit;
 
     provides io.quorate.maintenance.MaintenanceProvider with
             io.quorate.durability.backup.FileMaintenance;
     provides io.quorate.storage.StorageProvider with
             io.quorate.durability.files.FileStorageProvider;
-    provides io.quorate.execution.TransferProvider with
+    provides io.quorate.execution.recovery.TransferProvider with
             io.quorate.durability.transfer.CollaborativeTransfer;
-
-    exports io.quorate.durability.transfer to
-            io.quorate.testkit;
 }

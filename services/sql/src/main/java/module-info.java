@@ -9,8 +9,6 @@ module io.quorate.sql {
     exports io.quorate.sql;
     exports io.quorate.sql.h2 to
             com.h2database;
-    exports io.quorate.sql.h2.internals to
-            com.h2database;
-    exports io.quorate.sql.store to
+    exports io.quorate.sql.portable.store.h2 to
             com.h2database;
 }

@@ -29,7 +29,7 @@ public interface Client extends AutoCloseable {
 
     /** Returns a new builder. */
     static Builder builder() {
-        return Builders.fresh(Builder.class);
+        return BuilderLoader.fresh(Builder.class);
     }
 
     /** Sends a command, and waits until the replicas have ordered and run it. Returns its result. */

@@ -11,7 +11,7 @@ import java.util.List;
 public interface Cluster {
     /** Returns a new builder. */
     static Builder builder() {
-        return Builders.fresh(Builder.class);
+        return BuilderLoader.fresh(Builder.class);
     }
 
     /** The replicas' ids, ascending. */

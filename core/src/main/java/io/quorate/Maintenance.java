@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 public interface Maintenance {
     /** Returns an instance. It has no state, and may be shared. */
     static Maintenance create() {
-        return Builders.fresh(Maintenance.class);
+        return BuilderLoader.fresh(Maintenance.class);
     }
 
     /** Reads a backup's header, and checks that and the file's length. */

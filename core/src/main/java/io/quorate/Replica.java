@@ -16,7 +16,7 @@ public interface Replica extends AutoCloseable {
 
     /** Returns a new builder. */
     static Builder builder() {
-        return Builders.fresh(Builder.class);
+        return BuilderLoader.fresh(Builder.class);
     }
 
     /** Returns this replica's current status. */

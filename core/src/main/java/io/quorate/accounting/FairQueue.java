@@ -2,7 +2,7 @@ package io.quorate.accounting;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.host.Clock;
+import io.quorate.host.ReplicaClock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -31,7 +31,7 @@ public final class FairQueue<T> {
     private final long mostBytes;
     private final Consumer<T> onEvicted;
     private final Map<String, Deque<Entry<T>>> queues = new LinkedHashMap<>();
-    private final Holdings<String> holdings = Holdings.byName();
+    private final UsageByHolder<String> usage = UsageByHolder.byName();
 
     /**
      * Creates an empty queue.
@@ -46,15 +46,15 @@ public final class FairQueue<T> {
 
     /** Returns false, and keeps nothing, if the queue is full and this party would hold the most. */
     public synchronized boolean offer(String party, long bytes, T item) {
-        while (holdings.total() >= mostBytes) {
-            String largest = requireNonNull(holdings.largest());
-            if (holdings.of(largest) <= holdings.of(party) + bytes) {
+        while (usage.total() >= mostBytes) {
+            String largest = requireNonNull(usage.largest());
+            if (usage.of(largest) <= usage.of(party) + bytes) {
                 return false;
             }
             onEvicted.accept(taken(largest, requireNonNull(queues.get(largest)).removeLast()));
         }
         queues.computeIfAbsent(party, first -> new ArrayDeque<>()).add(new Entry<>(item, bytes));
-        holdings.add(party, bytes);
+        usage.add(party, bytes);
         return true;
     }
 
@@ -65,7 +65,7 @@ public final class FairQueue<T> {
     }
 
     private T taken(String party, Entry<T> entry) {
-        holdings.add(party, -entry.bytes());
+        usage.add(party, -entry.bytes());
         if (requireNonNull(queues.get(party)).isEmpty()) {
             queues.remove(party);
         }
@@ -85,7 +85,7 @@ public final class FairQueue<T> {
      * Like {@link #drain}, but it moves on from a party whose items have taken {@link #TURN_MILLIS}. Returns whether it did,
      * in which case the caller should come back once its other work has had a turn.
      */
-    public boolean drainOneTurn(Clock clock, Predicate<T> wanted, Consumer<T> action) {
+    public boolean drainOneTurn(ReplicaClock clock, Predicate<T> wanted, Consumer<T> action) {
         boolean cutShort = false;
         for (String party : parties()) {
             long endMillis = clock.monotonicMillis() + TURN_MILLIS;
@@ -124,6 +124,6 @@ public final class FairQueue<T> {
     }
 
     public synchronized long bytes() {
-        return holdings.total();
+        return usage.total();
     }
 }

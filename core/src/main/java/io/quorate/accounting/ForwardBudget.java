@@ -1,8 +1,8 @@
 package io.quorate.accounting;
 
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Limits;
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.limits.ProtocolLimits;
 
 /**
  * Limits the bytes of the bundles that a replica forwards to what its peers' accounts of it allow. A forwarded bundle
@@ -16,14 +16,14 @@ public final class ForwardBudget {
      */
     private static final int ALWAYS_BYTES = 16 * 1024;
 
-    private final Host host;
-    private final Debt bytes;
+    private final ReplicaHost host;
+    private final DecayingDebt bytes;
     private final long freeBytes;
 
-    public ForwardBudget(Host host) {
+    public ForwardBudget(ReplicaHost host) {
         this.host = host;
-        bytes = new Debt(Prices.WASTED_BYTES_PER_MILLI / 2, host.now());
-        freeBytes = 2L * Limits.frameBytes(host.settings().maxRequestBytes());
+        bytes = new DecayingDebt(WorkPrices.WASTED_BYTES_PER_MILLI / 2, host.now());
+        freeBytes = 2L * ProtocolLimits.frameBytes(host.settings().maxRequestBytes());
     }
 
     /** Charges a bundle and returns true, or returns false if it may not be forwarded now. */

@@ -1,11 +1,11 @@
 package io.quorate.accounting;
 
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.host.Caller;
-import io.quorate.host.Clock;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.ReplicaClock;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.SessionId;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What one identity costs this replica, over all its sessions and connections. It is thread-safe.
  *
  * <p>Three things are counted. <em>Work</em> is the cost of its messages and their results, according to
- * {@link Prices}. <em>Time</em> is how much longer than that price the service was measured to take. These two are
+ * {@link WorkPrices}. <em>Time</em> is how much longer than that price the service was measured to take. These two are
  * limited only while other identities are waiting. <em>Waste</em> is whatever serves no call, such as forgeries and
  * results that are sent again, and is always limited. When an identity is past any of the three limits, its connections
  * are not read until its debt has fallen.
@@ -85,11 +85,11 @@ public final class IdentityAccount {
     /** A pause is renewed this long before it ends, which is longer than the time between two ticks. */
     private static final long RENEWAL_MILLIS = 200;
 
-    private final Clock clock;
-    private final Share work;
-    private final Share time;
-    private final Debt waste;
-    private @Nullable Caller caller;
+    private final ReplicaClock clock;
+    private final FairShare work;
+    private final FairShare time;
+    private final DecayingDebt waste;
+    private @Nullable ClientConnectionId caller;
     private long pausedUntilMillis = Long.MIN_VALUE;
     private long activeMillis;
     private long freeInstance = -1;
@@ -109,26 +109,26 @@ public final class IdentityAccount {
     private int runningRequests;
     private long runningSinceMillis;
 
-    IdentityAccount(Clock clock) {
+    IdentityAccount(ReplicaClock clock) {
         this.clock = clock;
         activeMillis = clock.monotonicMillis();
-        work = new Share(WORK_BURST_MILLIS, 0, activeMillis);
-        time = new Share(0, FREE_TIME_MILLIS, activeMillis);
-        waste = new Debt(1, activeMillis);
+        work = new FairShare(WORK_BURST_MILLIS, 0, activeMillis);
+        time = new FairShare(0, FREE_TIME_MILLIS, activeMillis);
+        waste = new DecayingDebt(1, activeMillis);
     }
 
     /** Charges a message before it is handled. The instance is the last that this replica has decided. */
-    public synchronized void onMessage(Caller sender, Message message, long instance) {
+    public synchronized void onMessage(ClientConnectionId sender, Message message, long instance) {
         long now = clock.monotonicMillis();
         if (caller != null && !caller.key().equals(sender.key())) {
             pausedUntilMillis = Long.MIN_VALUE; // The network pauses each key of an identity separately.
         }
         caller = sender;
         activeMillis = now;
-        double price = Prices.ofClientMessage(message);
+        double price = WorkPrices.ofClientMessage(message);
         work.charge(now, price, instance == freeInstance ? 0 : Math.min(price, FREE_WORK_PER_INSTANCE));
         freeInstance = instance;
-        if (message instanceof ClientMessage.Submit submit && submit.bundle() instanceof Requests requests) {
+        if (message instanceof ClientMessage.Submit submit && submit.bundle() instanceof RequestBundle requests) {
             lastSession = requests.session();
             lastNumber = requests.number();
             lastInstance = instance;
@@ -141,7 +141,7 @@ public final class IdentityAccount {
     public synchronized void onWasted(long bytes) {
         waste.charge(
                 clock.monotonicMillis(),
-                Prices.IDLE_MESSAGE + (double) bytes / Prices.WASTED_BYTES_PER_MILLI,
+                WorkPrices.IDLE_MESSAGE + (double) bytes / WorkPrices.WASTED_BYTES_PER_MILLI,
                 FREE_WASTE);
     }
 
@@ -156,12 +156,12 @@ public final class IdentityAccount {
 
     /** Charges a message that was invalid. */
     public synchronized void onRejected() {
-        waste.charge(clock.monotonicMillis(), Prices.REJECTION, FREE_WASTE);
+        waste.charge(clock.monotonicMillis(), WorkPrices.REJECTION, FREE_WASTE);
     }
 
     /** Charges a request that was ordered only to be refused, or to be told to ask again later. */
     public synchronized void onOrderedInVain() {
-        waste.charge(clock.monotonicMillis(), Prices.ORDERED_IN_VAIN, FREE_WASTE);
+        waste.charge(clock.monotonicMillis(), WorkPrices.ORDERED_IN_VAIN, FREE_WASTE);
     }
 
     /** Whether the identity has wasted so much that nothing is sent to it twice. */
@@ -171,7 +171,7 @@ public final class IdentityAccount {
 
     /** Charges the results of the given number of requests. */
     public synchronized void onResults(int requests, long bytes) {
-        work.charge(clock.monotonicMillis(), Prices.ofResults(requests, bytes), 0);
+        work.charge(clock.monotonicMillis(), WorkPrices.ofResults(requests, bytes), 0);
     }
 
     synchronized void onDecided(long instance, int requests) {
@@ -188,7 +188,7 @@ public final class IdentityAccount {
     public synchronized void beginWork(int requests, int bytes) {
         runningRequests = Math.max(1, requests);
         // The requests' price has been charged as work already, so only time beyond it counts.
-        runningSinceMillis = clock.monotonicMillis() + (long) (UNMEASURED_MILLIS + Prices.of(requests, bytes));
+        runningSinceMillis = clock.monotonicMillis() + (long) (UNMEASURED_MILLIS + WorkPrices.of(requests, bytes));
     }
 
     /** Charges the time since {@link #beginWork}, and the results. */
@@ -196,9 +196,9 @@ public final class IdentityAccount {
         long now = clock.monotonicMillis();
         double millis = (double) Math.max(0, now - runningSinceMillis);
         time.charge(now, millis, 0);
-        work.charge(now, Prices.ofResults(runningRequests, resultBytes), 0);
-        recentMillis += Share.WEIGHT * (millis - recentMillis);
-        recentRequests += Share.WEIGHT * (runningRequests - recentRequests);
+        work.charge(now, WorkPrices.ofResults(runningRequests, resultBytes), 0);
+        recentMillis += FairShare.WEIGHT * (millis - recentMillis);
+        recentRequests += FairShare.WEIGHT * (runningRequests - recentRequests);
         runningRequests = 0;
     }
 
@@ -226,7 +226,7 @@ public final class IdentityAccount {
     }
 
     /** A pause of all the connections that have this caller's identity and key. */
-    record Pause(Caller caller, long millis) {}
+    record Pause(ClientConnectionId caller, long millis) {}
 
     /** The pause to begin or renew now, if any. */
     synchronized @Nullable Pause takePause() {
@@ -283,7 +283,7 @@ public final class IdentityAccount {
                         && nextBundle.applyAsLong(lastSession) <= lastNumber);
         boolean reading = reads >= (executed < decided ? 1 : EAGER_READS);
         reads = 0;
-        waiting += Share.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);
+        waiting += FairShare.WEIGHT * ((active && (ordering || reading) ? 1 : 0) - waiting);
         if (waiting > MOSTLY) {
             competesUntilMillis = now + COMPETING_MILLIS;
         }

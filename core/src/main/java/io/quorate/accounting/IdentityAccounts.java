@@ -1,11 +1,11 @@
 package io.quorate.accounting;
 
 import io.quorate.accounting.IdentityAccount.Demand;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.ReplicaHost;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.SessionId;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -33,7 +33,7 @@ public final class IdentityAccounts {
     /** The service runs on one thread, so it can do one millisecond of work in each millisecond. */
     private static final double TIME_CAPACITY = 1;
 
-    private final Host host;
+    private final ReplicaHost host;
     private final Map<String, IdentityAccount> accounts = new ConcurrentHashMap<>();
     private long tickMillis;
     private double done;
@@ -46,7 +46,7 @@ public final class IdentityAccounts {
      */
     private double capacity = 1;
 
-    public IdentityAccounts(Host host) {
+    public IdentityAccounts(ReplicaHost host) {
         this.host = host;
         this.tickMillis = host.now();
     }
@@ -62,7 +62,7 @@ public final class IdentityAccounts {
      * Returns a separate account for a revoked key, so that whoever stole it cannot use up the share of the identity's
      * rightful owner.
      */
-    public IdentityAccount ofRevoked(Caller caller) {
+    public IdentityAccount ofRevoked(ClientConnectionId caller) {
         return of(caller.identity() + " " + caller.key().toHex());
     }
 
@@ -70,13 +70,13 @@ public final class IdentityAccounts {
     public void enforce(IdentityAccount account) {
         IdentityAccount.Pause pause = account.takePause();
         if (pause != null) {
-            host.count(Event.PAUSED_SENDER);
+            host.count(CountedEvent.PAUSED_SENDER);
             host.network().pause(pause.caller(), pause.millis());
         }
     }
 
-    public void onDecided(long instance, String identity, Requests requests) {
-        done += Prices.of(requests);
+    public void onDecided(long instance, String identity, RequestBundle requests) {
+        done += WorkPrices.of(requests);
         of(identity).onDecided(instance, requests.count());
     }
 
@@ -89,9 +89,9 @@ public final class IdentityAccounts {
     public void onTick(long decided, long executed, long questions, ToLongFunction<SessionId> nextBundle) {
         double elapsed = (double) Math.max(1, host.now() - tickMillis);
         tickMillis = host.now();
-        done += (double) (questions - answeredQuestions) * Prices.REQUEST;
+        done += (double) (questions - answeredQuestions) * WorkPrices.REQUEST;
         answeredQuestions = questions;
-        doneRate += Share.WEIGHT * (done / elapsed - doneRate);
+        doneRate += FairShare.WEIGHT * (done / elapsed - doneRate);
         done = 0;
 
         accounts.values().removeIf(IdentityAccount::isSettled);

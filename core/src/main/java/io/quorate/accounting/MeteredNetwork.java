@@ -1,9 +1,9 @@
 package io.quorate.accounting;
 
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
-import io.quorate.host.Network;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.ReplicaHost;
+import io.quorate.host.ReplicaNetwork;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -16,13 +16,13 @@ import java.util.List;
  * one place means that no kind of answer can be overlooked. An answer to a peer that is past its limit is dropped
  * before it is encoded.
  */
-final class MeteredNetwork implements Network {
-    private final Host host;
-    private final Network network;
+final class MeteredNetwork implements ReplicaNetwork {
+    private final ReplicaHost host;
+    private final ReplicaNetwork network;
     private final PeerAccounts peers;
     private final IdentityAccounts identities;
 
-    MeteredNetwork(Host host, PeerAccounts peers, IdentityAccounts identities) {
+    MeteredNetwork(ReplicaHost host, PeerAccounts peers, IdentityAccounts identities) {
         this.host = host;
         this.network = host.network();
         this.peers = peers;
@@ -40,14 +40,14 @@ final class MeteredNetwork implements Network {
                 || message instanceof TransferMessage.Offers) {
             peers.onHistorySent(replica, message.encodedBytes());
         } else if (!(message instanceof TransferMessage.FetchOffers) && !peers.maySend(replica, message)) {
-            host.count(Event.SHED);
+            host.count(CountedEvent.SHED);
             return;
         }
         network.send(replica, message);
     }
 
     @Override
-    public void reply(Caller caller, Message message) {
+    public void reply(ClientConnectionId caller, Message message) {
         // Execution charges results when it makes them, since every replica does that and only one sends them whole.
         if (!(message instanceof ReplyMessage.Reply
                 || message instanceof ReplyMessage.Tentative
@@ -80,7 +80,7 @@ final class MeteredNetwork implements Network {
     }
 
     @Override
-    public void pause(Caller caller, long millis) {
+    public void pause(ClientConnectionId caller, long millis) {
         network.pause(caller, millis);
     }
 }

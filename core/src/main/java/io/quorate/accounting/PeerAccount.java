@@ -1,10 +1,10 @@
 package io.quorate.accounting;
 
-import io.quorate.chain.Limits;
-import io.quorate.host.Clock;
+import io.quorate.host.ReplicaClock;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
+import io.quorate.protocol.limits.ProtocolLimits;
 
 /**
  * What one peer costs this replica. It is thread-safe.
@@ -23,7 +23,7 @@ final class PeerAccount {
     private static final double FREE_MILLIS = 2000;
 
     /** What each decision pays off: a proposal, two votes and one message to spare. */
-    private static final double INSTANCE_MILLIS = 4 * Prices.VOTE;
+    private static final double INSTANCE_MILLIS = 4 * WorkPrices.VOTE;
 
     /** The most free answers that a peer can be owed. It is more than a replica ever has requests open. */
     private static final int MOST_ASKED = 256;
@@ -37,22 +37,22 @@ final class PeerAccount {
      */
     private static final double ANSWER_BYTES_PER_MILLI = 2000;
 
-    private final Clock clock;
+    private final ReplicaClock clock;
     private final double freeMillis;
     private final long freeAnswerBytes;
-    private final Debt messages;
-    private final Debt answers;
-    private final Debt history;
+    private final DecayingDebt messages;
+    private final DecayingDebt answers;
+    private final DecayingDebt history;
     private int asked;
 
-    PeerAccount(Clock clock, int maxRequestBytes) {
+    PeerAccount(ReplicaClock clock, int maxRequestBytes) {
         long now = clock.monotonicMillis();
         this.clock = clock;
-        freeAnswerBytes = Limits.frameBytes(maxRequestBytes);
-        freeMillis = FREE_MILLIS + 2.0 * (double) freeAnswerBytes / Prices.WASTED_BYTES_PER_MILLI;
-        messages = new Debt(1, now);
-        answers = new Debt(ANSWER_BYTES_PER_MILLI, now);
-        history = new Debt(Prices.WASTED_BYTES_PER_MILLI, now);
+        freeAnswerBytes = ProtocolLimits.frameBytes(maxRequestBytes);
+        freeMillis = FREE_MILLIS + 2.0 * (double) freeAnswerBytes / WorkPrices.WASTED_BYTES_PER_MILLI;
+        messages = new DecayingDebt(1, now);
+        answers = new DecayingDebt(ANSWER_BYTES_PER_MILLI, now);
+        history = new DecayingDebt(WorkPrices.WASTED_BYTES_PER_MILLI, now);
     }
 
     /**
@@ -68,12 +68,12 @@ final class PeerAccount {
             asked--;
             return 0;
         }
-        return charge(Prices.ofPeerMessage(message) + message.encodedBytes() / Prices.WASTED_BYTES_PER_MILLI);
+        return charge(WorkPrices.ofPeerMessage(message) + message.encodedBytes() / WorkPrices.WASTED_BYTES_PER_MILLI);
     }
 
     /** Charges a message that has turned out to be invalid, and returns the same as {@link #onMessage}. */
     synchronized long onRejected() {
-        return charge(Prices.REJECTION);
+        return charge(WorkPrices.REJECTION);
     }
 
     /**
@@ -81,7 +81,7 @@ final class PeerAccount {
      * because a valid message with many signatures, such as a SYNC, is checked only once.
      */
     synchronized long onVerified(int signatures) {
-        return charge(Math.min(signatures * Prices.VERIFICATION, Prices.REJECTION));
+        return charge(Math.min(signatures * WorkPrices.VERIFICATION, WorkPrices.REJECTION));
     }
 
     private long charge(double millis) {
@@ -103,7 +103,7 @@ final class PeerAccount {
         }
         if (answers.owed(now) > (double) freeAnswerBytes) {
             // A correct peer asks again a few times a second, which it can afford. One that floods is read more slowly.
-            messages.charge(now, Prices.REJECTION, freeMillis);
+            messages.charge(now, WorkPrices.REJECTION, freeMillis);
             return false;
         }
         answers.charge(now, bytes, (double) freeAnswerBytes);
@@ -129,7 +129,7 @@ final class PeerAccount {
      * replicas in turn, so half of the batch is credited as history.
      */
     synchronized void onDecided(long bytes, boolean ownProposal) {
-        messages.credit(INSTANCE_MILLIS + (double) bytes / Prices.WASTED_BYTES_PER_MILLI);
+        messages.credit(INSTANCE_MILLIS + (double) bytes / WorkPrices.WASTED_BYTES_PER_MILLI);
         answers.credit(ownProposal ? (double) bytes : 0);
         history.credit((double) bytes / 2);
     }

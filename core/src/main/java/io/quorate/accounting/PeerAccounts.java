@@ -1,13 +1,13 @@
 package io.quorate.accounting;
 
-import io.quorate.chain.Decision;
 import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.SignatureVerifier;
 import io.quorate.crypto.Signer;
-import io.quorate.crypto.Verifier;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.ReplicaHost;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
+import io.quorate.protocol.vote.Decision;
 import io.quorate.storage.Checkpoint;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ public final class PeerAccounts {
 
     private record Entry(Member member, PeerAccount account) {}
 
-    private final Host host;
+    private final ReplicaHost host;
     private volatile Map<Integer, Entry> entries = Map.of();
 
     /** The peer whose message is being handled. Whatever ordering sends to it meanwhile is an answer. */
@@ -35,7 +35,7 @@ public final class PeerAccounts {
 
     private int verifications;
 
-    PeerAccounts(Host host) {
+    PeerAccounts(ReplicaHost host) {
         this.host = host;
     }
 
@@ -64,7 +64,7 @@ public final class PeerAccounts {
 
     private void pause(int peer, long overdrawnMillis) {
         if (overdrawnMillis > 0) {
-            host.count(Event.PAUSED_SENDER);
+            host.count(CountedEvent.PAUSED_SENDER);
             host.network().pause(peer, Math.max(overdrawnMillis, SHORTEST_PAUSE_MILLIS));
         }
     }
@@ -96,8 +96,8 @@ public final class PeerAccounts {
             }
 
             @Override
-            public Verifier verifier(byte[] publicKey) {
-                Verifier verifier = scheme.verifier(publicKey);
+            public SignatureVerifier verifier(byte[] publicKey) {
+                SignatureVerifier verifier = scheme.verifier(publicKey);
                 return (message, signature) -> {
                     verifications++;
                     return verifier.verify(message, signature);

@@ -1,13 +1,13 @@
 package io.quorate.catchup;
 
-import io.quorate.chain.Decision;
-import io.quorate.chain.Limits;
-import io.quorate.chain.Notary;
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchDecisions;
 import io.quorate.message.TransferMessage.Reader;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.VoteSignatures;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -26,14 +26,14 @@ public final class DecisionFetcher {
     private static final long PATIENCE_MILLIS = 1000;
     private static final long LONGEST_PATIENCE_MILLIS = 16_000;
     private static final long REST_MILLIS = 250;
-    private static final long PARDON_MILLIS = 10_000;
+    private static final long FORGET_FAILURES_MILLIS = 10_000;
 
     private record Fetched(int peer, Decision decision) {}
 
     private record Asked(int peer, long from, long through, long atMillis) {}
 
-    private final Host host;
-    private final Notary notary;
+    private final ReplicaHost host;
+    private final VoteSignatures signatures;
     private final Reader reader;
     private final Deque<Fetched> fetched = new ArrayDeque<>();
     private final Set<Integer> failed = new HashSet<>();
@@ -46,9 +46,9 @@ public final class DecisionFetcher {
     private boolean someoneAnswered;
     private boolean someoneServed;
 
-    public DecisionFetcher(Host host, Notary notary, Reader reader) {
+    public DecisionFetcher(ReplicaHost host, VoteSignatures signatures, Reader reader) {
         this.host = host;
-        this.notary = notary;
+        this.signatures = signatures;
         this.reader = reader;
     }
 
@@ -66,7 +66,7 @@ public final class DecisionFetcher {
             fail(asked.peer());
             asked = null;
         }
-        boolean stocked = fetched.size() > Decisions.MOST || fetchedBytes > Limits.BATCH_BYTES;
+        boolean stocked = fetched.size() > Decisions.MOST || fetchedBytes > ProtocolLimits.BATCH_BYTES;
         if (asked != null || from > through || stocked || host.now() < restUntilMillis) {
             return true;
         }
@@ -106,7 +106,7 @@ public final class DecisionFetcher {
         // time, or with one decision in each page.
         if (!whole || host.now() - asked.atMillis() > patienceMillis / 2) {
             fail(peer);
-        } else if (host.now() - failedMillis > PARDON_MILLIS) {
+        } else if (host.now() - failedMillis > FORGET_FAILURES_MILLIS) {
             failed.clear();
         }
         someoneServed = whole;
@@ -130,7 +130,7 @@ public final class DecisionFetcher {
         if (first == null) {
             return null;
         }
-        if (!ledger.isFollowedBy(first.decision(), notary)) {
+        if (!ledger.isFollowedBy(first.decision(), signatures)) {
             reject(first.peer());
             return null;
         }

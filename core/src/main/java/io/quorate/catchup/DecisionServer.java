@@ -1,9 +1,9 @@
 package io.quorate.catchup;
 
-import io.quorate.chain.Decision;
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.FetchDecisions;
+import io.quorate.protocol.vote.Decision;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,9 +12,9 @@ import java.util.List;
  * the archive thread and not on the ordering thread.
  */
 public final class DecisionServer {
-    private final Host host;
+    private final ReplicaHost host;
 
-    public DecisionServer(Host host) {
+    public DecisionServer(ReplicaHost host) {
         this.host = host;
     }
 

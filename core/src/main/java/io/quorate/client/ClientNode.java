@@ -2,14 +2,14 @@ package io.quorate.client;
 
 import io.quorate.DeniedException;
 import io.quorate.RefusedException;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.ViewProof;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Clock;
+import io.quorate.host.ReplicaClock;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.ViewProof;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
@@ -17,26 +17,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A client's protocol logic, as a state machine for one thread. Its inputs are calls, messages, link changes and ticks.
- * Its outputs are messages to {@link Links} and the outcomes of the calls. After each burst of input, call
+ * Its outputs are messages to {@link ClientLinks} and the outcomes of the calls. After each burst of input, call
  * {@link #flush}.
  *
- * <p>Commands go to {@link OrderedCalls}, queries first to {@link Reads}, and direct calls to {@link DirectLines}.
+ * <p>Commands go to {@link OrderedCalls}, queries first to {@link UnorderedReads}, and direct calls to {@link DirectCallSender}.
  * Results are accepted only from voting members of the newest proven view.
  */
 public final class ClientNode {
     public static final long TICK_MILLIS = 50;
 
-    private final Group group;
+    private final KnownReplicas replicas;
     private final OrderedCalls ordered;
-    private final Reads reads;
-    private final DirectLines direct;
+    private final UnorderedReads reads;
+    private final DirectCallSender direct;
     private boolean closed;
 
-    public ClientNode(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Links links) {
-        group = new Group(keys, settings, clock, random, links);
-        ordered = new OrderedCalls(keys, settings, clock, random, group);
-        reads = new Reads(clock, group, ordered::submit);
-        direct = new DirectLines(clock, group);
+    public ClientNode(
+            ClientKeys keys, ClientSettings settings, ReplicaClock clock, RandomGenerator random, ClientLinks links) {
+        replicas = new KnownReplicas(keys, settings, clock, random, links);
+        ordered = new OrderedCalls(keys, settings, clock, random, replicas);
+        reads = new UnorderedReads(clock, replicas, ordered::submit);
+        direct = new DirectCallSender(clock, replicas);
     }
 
     static RefusedException closed() {
@@ -45,7 +46,7 @@ public final class ClientNode {
 
     /** The newest view that has been proven to this client. */
     public View view() {
-        return group.view();
+        return replicas.view();
     }
 
     /** The number of the open session, or 0. */
@@ -54,19 +55,19 @@ public final class ClientNode {
     }
     /** The cluster id that signatures must cover, or null until enough replicas have named the same one. */
     public @Nullable Digest clusterId() {
-        return group.knowsClusterId() ? group.clusterId() : null;
+        return replicas.knowsClusterId() ? replicas.clusterId() : null;
     }
 
     /**
      * Whether less than a quorum is ready, so that the members may have changed and the new ones should be looked for.
      */
     public boolean isLost() {
-        return !group.quorum().reachedBy(group.ready()) && !group.isDenied();
+        return !replicas.quorum().reachedBy(replicas.ready()) && !replicas.isDenied();
     }
 
     /** Fails every call if too few replicas are ready, because the replicas refuse this client's connections. */
     public void deny(DeniedException denial) {
-        if (!group.isReachable()) {
+        if (!replicas.isReachable()) {
             reads.orderAll();
             ordered.failBacklog(denial);
             direct.failUnsent(denial);
@@ -77,7 +78,7 @@ public final class ClientNode {
     /** Follows proofs of later views. They are verified here, so they may come from any source. */
     public void onViews(List<ViewProof> proofs) {
         View before = view();
-        if (!group.onViews(proofs)) {
+        if (!replicas.onViews(proofs)) {
             return;
         }
         reads.orderAll();
@@ -87,24 +88,24 @@ public final class ClientNode {
         // Replies that were counted under the old members or thresholds prove nothing under the new ones.
         if (!view().members().equals(before.members()) || !view().quorum().equals(before.quorum())) {
             ordered.recount();
-            group.ready().forEach(ordered::onReady);
+            replicas.ready().forEach(ordered::onReady);
         }
     }
 
     /** Why the replicas turn this client away, if they do. */
     public @Nullable DeniedException denial() {
-        return group.isDenied()
+        return replicas.isDenied()
                 ? new DeniedException("An administrator has revoked this identity, or replaced its certificate.")
                 : null;
     }
 
     /** Returns a test of whether evidence of equivocation has valid signatures. Any thread may use the test. */
     public Predicate<Equivocation> judge() {
-        return group.judge();
+        return replicas.judge();
     }
 
     /** Queues a call. The caller must limit the number of unfinished calls. */
-    public void submit(Call call) {
+    public void submit(ClientCall call) {
         Integer replica = call.replica();
         if (closed) {
             call.end(closed());
@@ -175,21 +176,21 @@ public final class ClientNode {
     }
 
     private void onNotice(int replica, ReplyMessage.Notice notice) {
-        List<Integer> before = group.ready();
-        if (group.onNotice(replica, notice)) {
+        List<Integer> before = replicas.ready();
+        if (replicas.onNotice(replica, notice)) {
             reads.orderAll();
             ordered.forgetSession();
         }
-        group.ready().stream().filter(ready -> !before.contains(ready)).forEach(ordered::onReady);
+        replicas.ready().stream().filter(ready -> !before.contains(ready)).forEach(ordered::onReady);
     }
 
     /** A connection has come up or gone down. A connected replica counts as ready only once its notice has arrived. */
     public void onLink(int replica, boolean up) {
         direct.onLink(replica, up);
         if (up) {
-            group.onLinkUp(replica);
+            replicas.onLinkUp(replica);
         } else {
-            group.onLinkDown(replica);
+            replicas.onLinkDown(replica);
             reads.onLinkDown(replica);
         }
     }
@@ -201,7 +202,7 @@ public final class ClientNode {
 
     public void onTick() {
         direct.onTick();
-        group.onTick();
+        replicas.onTick();
         reads.onTick();
         ordered.onTick();
     }

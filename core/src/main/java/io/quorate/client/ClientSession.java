@@ -1,17 +1,17 @@
 package io.quorate.client;
 
-import io.quorate.chain.Limits;
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
 import io.quorate.crypto.Signer;
-import io.quorate.host.Clock;
+import io.quorate.host.ReplicaClock;
 import io.quorate.ledger.SilenceClock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.LateReply;
 import io.quorate.message.ReplyMessage.Reply;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -39,7 +39,7 @@ final class ClientSession {
 
     private static final int FULL_BYTES = 256 * 1024;
     private static final int FULL_REQUESTS = 2048;
-    private static final long FLIGHT_BYTES = 8L * Limits.MIB;
+    private static final long FLIGHT_BYTES = 8L * ProtocolLimits.MIB;
 
     /** If the replicas keep more than this of its results, an idle client sends an empty bundle to acknowledge them. */
     private static final long RETAINED_BYTES = 64 * 1024;
@@ -48,14 +48,14 @@ final class ClientSession {
 
     final SessionId id;
     final long number;
-    final LateReplies late;
+    final ParkedCalls late;
     private final Signer key;
-    private final Group group;
-    private final Clock clock;
+    private final KnownReplicas replicas;
+    private final ReplicaClock clock;
     private final long timeoutMillis;
-    private final Backlog backlog;
-    private final Window window = new Window();
-    private final Deque<Flight> flights = new ArrayDeque<>();
+    private final UnsentCalls backlog;
+    private final RequestWindow window = new RequestWindow();
+    private final Deque<InFlightBundle> flights = new ArrayDeque<>();
     private final Set<Integer> saidExpired = new HashSet<>();
     private long nextNumber;
     private long flightBytes;
@@ -64,15 +64,21 @@ final class ClientSession {
     private long confirmedMillis;
     private long confirmedWallMillis;
 
-    ClientSession(SessionId id, Signer key, Group group, Clock clock, long timeoutMillis, Backlog backlog) {
+    ClientSession(
+            SessionId id,
+            Signer key,
+            KnownReplicas replicas,
+            ReplicaClock clock,
+            long timeoutMillis,
+            UnsentCalls backlog) {
         this.id = id;
         this.key = key;
-        this.group = group;
+        this.replicas = replicas;
         this.clock = clock;
         this.timeoutMillis = timeoutMillis;
         this.backlog = backlog;
-        number = id.number(group.clusterId());
-        late = new LateReplies(id, group, clock, backlog);
+        number = id.number(replicas.clusterId());
+        late = new ParkedCalls(id, replicas, clock, backlog);
         confirm();
     }
 
@@ -103,7 +109,8 @@ final class ClientSession {
      */
     private boolean isBlocked() {
         return !flights.isEmpty()
-                && flights.getFirst().bundle.largestBytes() > group.sizeLimit().bytes();
+                && flights.getFirst().bundle.largestBytes()
+                        > replicas.sizeLimit().bytes();
     }
 
     /**
@@ -112,7 +119,7 @@ final class ClientSession {
      */
     boolean isStuck() {
         return isBlocked()
-                && flights.stream().flatMap(flight -> flight.calls.stream()).allMatch(Call::isDone);
+                && flights.stream().flatMap(flight -> flight.calls.stream()).allMatch(ClientCall::isDone);
     }
 
     boolean isIdle() {
@@ -130,7 +137,7 @@ final class ClientSession {
         return !late.isEmpty() || flights.stream().anyMatch(flight -> !flight.calls.isEmpty());
     }
 
-    static boolean isFull(Backlog backlog) {
+    static boolean isFull(UnsentCalls backlog) {
         return backlog.fills(FULL_REQUESTS, FULL_BYTES);
     }
 
@@ -139,16 +146,16 @@ final class ClientSession {
             if (flights.size()
                     >= (isFull(backlog)
                             ? FULL_FLIGHTS
-                            : OPEN_FLIGHTS + group.distance().furtherFlights())) {
+                            : OPEN_FLIGHTS + replicas.latency().furtherFlights())) {
                 return;
             }
             late.queueReleases();
-            sendSome(Math.min(window.room(), Limits.BUNDLE_REQUESTS));
+            sendSome(Math.min(window.room(), ProtocolLimits.BUNDLE_REQUESTS));
         }
     }
 
     private void sendSome(int mostCalls) {
-        List<Call> calls = backlog.take(mostCalls, 2 * FULL_BYTES, group.sizeLimit());
+        List<ClientCall> calls = backlog.take(mostCalls, 2 * FULL_BYTES, replicas.sizeLimit());
         if (!calls.isEmpty()) {
             send(calls, false);
         }
@@ -176,35 +183,38 @@ final class ClientSession {
      * Sends as much of the backlog as the replicas accept at once, and then the session's end. Every call that was sent
      * goes to {@code unfinished}. The bundles stay in flight, since the closing one can run only after the others.
      */
-    void close(Consumer<Call> unfinished) {
+    void close(Consumer<ClientCall> unfinished) {
         late.abandon(unfinished);
-        while (!backlog.isEmpty() && flights.size() < Limits.UNACKNOWLEDGED_BUNDLES - 1) {
-            sendSome(Limits.BUNDLE_REQUESTS);
+        while (!backlog.isEmpty() && flights.size() < ProtocolLimits.UNACKNOWLEDGED_BUNDLES - 1) {
+            sendSome(ProtocolLimits.BUNDLE_REQUESTS);
         }
         sendClose();
         flights.forEach(flight -> flight.calls.forEach(unfinished));
     }
 
-    private void send(List<Call> calls, boolean closes) {
-        List<Request> requests = new ArrayList<>(calls.size());
-        for (Call call : calls) {
+    private void send(List<ClientCall> calls, boolean closes) {
+        List<ClientRequest> requests = new ArrayList<>(calls.size());
+        for (ClientCall call : calls) {
             requests.add(call.request);
         }
         long acknowledged =
                 flights.isEmpty() ? nextNumber : flights.getFirst().bundle.number();
-        Signer signer = group.signs() ? key : null;
-        Requests bundle = Requests.of(group.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
-        flights.add(new Flight(bundle, calls, group, late, clock.monotonicMillis(), window.onSent(calls.size())));
+        Signer signer = replicas.signs() ? key : null;
+        RequestBundle bundle =
+                RequestBundle.of(replicas.clusterId(), signer, id, nextNumber++, acknowledged, closes, requests);
+        flights.add(new InFlightBundle(
+                bundle, calls, replicas, late, clock.monotonicMillis(), window.onSent(calls.size())));
         flightBytes += bundle.size();
         retainedBytes = 0;
-        group.broadcast(new Submit(bundle, group.replier(), false));
+        replicas.broadcast(new Submit(bundle, replicas.replier(), false));
     }
 
     /** Returns whether the reply settled anything. */
     boolean onReply(int replica, Reply reply) {
-        for (Flight flight : flights) {
+        for (InFlightBundle flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
-                boolean settled = flight.onReply(group.view().indexOf(replica), reply, group.quorum(), backlog::add);
+                boolean settled =
+                        flight.onReply(replicas.view().indexOf(replica), reply, replicas.quorum(), backlog::add);
                 preferNearReplier(flight);
                 retire();
                 return settled;
@@ -218,12 +228,12 @@ final class ClientSession {
      * because only that view's members and weights show what the view will decide.
      */
     boolean onTentative(int replica, ReplyMessage.Tentative reply) {
-        if (reply.accept().view() != group.view().number()) {
+        if (reply.accept().view() != replicas.view().number()) {
             return false;
         }
-        for (Flight flight : flights) {
+        for (InFlightBundle flight : flights) {
             if (flight.bundle.number() == reply.number() && !flight.isComplete()) {
-                boolean settled = flight.onTentative(group.view().indexOf(replica), reply, backlog::add);
+                boolean settled = flight.onTentative(replicas.view().indexOf(replica), reply, backlog::add);
                 preferNearReplier(flight);
                 retire();
                 return settled;
@@ -232,15 +242,15 @@ final class ClientSession {
         return false;
     }
 
-    private void preferNearReplier(Flight flight) {
-        if (!flight.isComplete() && Distance.isLong(group.distance().leastMillis())) {
-            group.preferReplier(flight.aheadOfReplier());
+    private void preferNearReplier(InFlightBundle flight) {
+        if (!flight.isComplete() && CallLatency.isLong(replicas.latency().leastMillis())) {
+            replicas.preferReplier(flight.aheadOfReplier());
         }
     }
 
     void onLateReply(int replica, LateReply reply) {
-        Call unsettled = null;
-        for (Flight flight : flights) {
+        ClientCall unsettled = null;
+        for (InFlightBundle flight : flights) {
             if (flight.bundle.number() == reply.slot().number()) {
                 unsettled = flight.unsettledCommand(reply.slot().index());
             }
@@ -250,14 +260,14 @@ final class ClientSession {
 
     private void retire() {
         while (!flights.isEmpty() && flights.getFirst().isComplete()) {
-            Flight flight = flights.removeFirst();
+            InFlightBundle flight = flights.removeFirst();
             flightBytes -= flight.bundle.size();
             settledCalls += flight.calls.size();
             retainedBytes += flight.resultBytes();
 
             long tookMillis = clock.monotonicMillis() - flight.sentMillis;
-            group.distance().onSettled(tookMillis);
-            window.onEnded(flight, tookMillis, group.distance().leastMillis());
+            replicas.latency().onSettled(tookMillis);
+            window.onEnded(flight, tookMillis, replicas.latency().leastMillis());
             confirm();
         }
     }
@@ -267,19 +277,19 @@ final class ClientSession {
      */
     boolean onExpired(int replica) {
         saidExpired.add(replica);
-        return group.quorum().vouchedBy(saidExpired.size());
+        return replicas.quorum().vouchedBy(saidExpired.size());
     }
 
     void onTick() {
         late.onTick();
         long now = clock.monotonicMillis();
-        for (Flight flight : flights) {
-            flight.calls.forEach(call -> call.expire(now, true, group));
-            Tally tally = flight.isComplete() || flight.askedAgain ? null : flight.awaited();
+        for (InFlightBundle flight : flights) {
+            flight.calls.forEach(call -> call.expire(now, true, replicas));
+            ReplyTally tally = flight.isComplete() || flight.askedAgain ? null : flight.awaited();
             List<Integer> agreeing = tally == null ? List.of() : tally.agreeing();
             if (!agreeing.isEmpty() && flight.waitedForReplier) {
                 flight.askedAgain = true;
-                group.send(group.replaceReplier(agreeing), new AskAgain(id, flight.bundle.number()));
+                replicas.send(replicas.replaceReplier(agreeing), new AskAgain(id, flight.bundle.number()));
             }
             flight.waitedForReplier = !agreeing.isEmpty();
         }
@@ -290,33 +300,33 @@ final class ClientSession {
      * the rest.
      */
     void onStalled() {
-        for (Flight flight : flights) {
+        for (InFlightBundle flight : flights) {
             if (!flight.isComplete() && flight.isDisputed()) {
                 flight.disagree("The request ran, but the replicas' results differ; is the service deterministic?");
             } else if (!flight.isComplete() && flight.awaited() != null) {
-                group.broadcast(new AskAgain(id, flight.bundle.number()));
+                replicas.broadcast(new AskAgain(id, flight.bundle.number()));
             }
         }
         retire();
-        group.ready().forEach(this::repeatTo);
+        replicas.ready().forEach(this::repeatTo);
     }
 
     void recount() {
         saidExpired.clear();
         late.recount();
-        flights.forEach(flight -> flight.recount(group.view()));
+        flights.forEach(flight -> flight.recount(replicas.view()));
     }
 
     void repeatTo(int replica) {
-        for (Flight flight : flights) {
+        for (InFlightBundle flight : flights) {
             if (!flight.isComplete()) {
-                group.send(replica, new Submit(flight.bundle, group.replier(), true));
+                replicas.send(replica, new Submit(flight.bundle, replicas.replier(), true));
             }
         }
     }
 
     /** Passes every call that still has no result to {@code unfinished}. */
-    void abandon(Consumer<Call> unfinished) {
+    void abandon(Consumer<ClientCall> unfinished) {
         flights.forEach(flight -> flight.finish(unfinished));
         late.abandon(unfinished);
     }

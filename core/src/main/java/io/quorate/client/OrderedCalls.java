@@ -2,7 +2,7 @@ package io.quorate.client;
 
 import io.quorate.QuorateException;
 import io.quorate.SessionExpiredException;
-import io.quorate.host.Clock;
+import io.quorate.host.ReplicaClock;
 import io.quorate.message.ClientMessage.Submit;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Expired;
@@ -24,24 +24,29 @@ final class OrderedCalls {
 
     private final ClientKeys keys;
     private final ClientSettings settings;
-    private final Clock clock;
+    private final ReplicaClock clock;
     private final RandomGenerator random;
-    private final Group group;
-    private final Backlog backlog = new Backlog();
-    private @Nullable Opening opening;
+    private final KnownReplicas replicas;
+    private final UnsentCalls backlog = new UnsentCalls();
+    private @Nullable SessionOpening opening;
     private @Nullable ClientSession session;
     private boolean closing;
     private boolean closed;
     private long progressMillis;
     private long stallMillis;
 
-    OrderedCalls(ClientKeys keys, ClientSettings settings, Clock clock, RandomGenerator random, Group group) {
+    OrderedCalls(
+            ClientKeys keys,
+            ClientSettings settings,
+            ReplicaClock clock,
+            RandomGenerator random,
+            KnownReplicas replicas) {
         this.keys = keys;
         this.settings = settings;
         this.clock = clock;
         this.random = random;
-        this.group = group;
-        stallMillis = group.distance().patienceMillis();
+        this.replicas = replicas;
+        stallMillis = replicas.latency().patienceMillis();
     }
 
     long session() {
@@ -57,8 +62,8 @@ final class OrderedCalls {
         return !backlog.isEmpty() && !ClientSession.isFull(backlog);
     }
 
-    void submit(Call call) {
-        if (closing && call.rank() == Call.Rank.ORDINARY) {
+    void submit(ClientCall call) {
+        if (closing && call.rank() == ClientCall.Rank.ORDINARY) {
             call.end(ClientNode.closed());
         } else {
             backlog.add(call);
@@ -66,7 +71,7 @@ final class OrderedCalls {
     }
 
     void flush() {
-        if (closed || backlog.isEmpty() || !group.isReachable()) {
+        if (closed || backlog.isEmpty() || !replicas.isReachable()) {
             return;
         }
         if (session != null && session.isDoubtful()) {
@@ -85,19 +90,19 @@ final class OrderedCalls {
             }
             session.sendBacklog();
         } else if (opening == null
-                || opening.bundle.maxReplyBytes() > group.sizeLimit().settingBytes()) {
+                || opening.bundle.maxReplyBytes() > replicas.sizeLimit().settingBytes()) {
             // An earlier OPEN may have used a faulty replica's limit, which is too high for any correct replica to
             // accept.
-            opening = new Opening(keys, settings, group, random);
+            opening = new SessionOpening(keys, settings, replicas, random);
             onProgress();
-            group.broadcast(new Submit(opening.bundle, group.replier(), false));
+            replicas.broadcast(new Submit(opening.bundle, replicas.replier(), false));
         }
     }
 
     void onOpened(int replica, Opened opened) {
-        if (opening != null && opening.isSettledBy(replica, opened, group.quorum())) {
+        if (opening != null && opening.isSettledBy(replica, opened, replicas.quorum())) {
             session = new ClientSession(
-                    opened.session(), opening.key, group, clock, settings.sessionTimeoutMillis(), backlog);
+                    opened.session(), opening.key, replicas, clock, settings.sessionTimeoutMillis(), backlog);
             opening = null;
         }
     }
@@ -157,7 +162,7 @@ final class OrderedCalls {
     /** Repeats everything that is unanswered to a replica that has just become ready. */
     void onReady(int replica) {
         if (opening != null) {
-            group.send(replica, new Submit(opening.bundle, group.replier(), true));
+            replicas.send(replica, new Submit(opening.bundle, replicas.replier(), true));
         } else if (session != null) {
             session.repeatTo(replica);
             session.late.ask(replica);
@@ -166,7 +171,7 @@ final class OrderedCalls {
 
     void onTick() {
         long now = clock.monotonicMillis();
-        backlog.removeIf(call -> call.expire(now, false, group));
+        backlog.removeIf(call -> call.expire(now, false, replicas));
         if (opening == null && (session == null || session.isIdle())) {
             onProgress();
         }
@@ -181,9 +186,9 @@ final class OrderedCalls {
         }
         if (now - progressMillis >= stallMillis) {
             progressMillis = now;
-            stallMillis = Math.min(2 * stallMillis, Distance.LONGEST_PATIENCE_MILLIS);
+            stallMillis = Math.min(2 * stallMillis, CallLatency.LONGEST_PATIENCE_MILLIS);
             if (session == null) {
-                group.ready().forEach(this::onReady);
+                replicas.ready().forEach(this::onReady);
             } else {
                 session.onStalled();
             }
@@ -192,7 +197,7 @@ final class OrderedCalls {
 
     private void onProgress() {
         progressMillis = clock.monotonicMillis();
-        stallMillis = group.distance().patienceMillis();
+        stallMillis = replicas.latency().patienceMillis();
     }
 
     void failBacklog(QuorateException failure) {
@@ -206,7 +211,7 @@ final class OrderedCalls {
     void beginClosing() {
         closing = true;
         backlog.removeIf(call -> {
-            if (call.rank() == Call.Rank.ORDINARY) {
+            if (call.rank() == ClientCall.Rank.ORDINARY) {
                 call.end(ClientNode.closed());
             }
             return call.isDone();

@@ -5,11 +5,11 @@ import java.nio.ByteBuffer;
 /** A value that can write itself as bytes. By convention its class has a static {@code decode} that reads it back. */
 public interface Encodable {
     /** Writes the value. It must write the same bytes each time, because it is called once to measure and once to write. */
-    void encode(Sink sink);
+    void encode(ByteWriter writer);
 
     /** Returns the length of the encoding, without storing any of it. */
     default int encodedBytes() {
-        Sink counter = Sink.counting();
+        ByteWriter counter = ByteWriter.counting();
         encode(counter);
         return counter.written();
     }
@@ -17,7 +17,7 @@ public interface Encodable {
     /** Returns the encoding in a new array. */
     default byte[] toBytes() {
         byte[] bytes = new byte[encodedBytes()];
-        encode(Sink.into(ByteBuffer.wrap(bytes)));
+        encode(ByteWriter.into(ByteBuffer.wrap(bytes)));
         return bytes;
     }
 }

@@ -2,7 +2,7 @@
  * Turns values into bytes and back, for a service's commands, results and snapshots. Quorate's own messages and files,
  * and the bundled services, use the same classes.
  *
- * <p>A {@link io.quorate.codec.Sink} writes fields one after another, and a {@link io.quorate.codec.Source} reads them
+ * <p>A {@link io.quorate.codec.ByteWriter} writes fields one after another, and a {@link io.quorate.codec.ByteReader} reads them
  * in the same order. The bytes hold no names or types, so start a format with a version if it may ever change.
  *
  * <pre>{@code
@@ -32,7 +32,7 @@
  * values get equal bytes, which they need in order to compare replies and snapshots.
  *
  * <p>Reading is safe on bytes that an attacker chose: a length is compared with its limit, and with the bytes that are
- * really there, before anything is allocated for it. {@link io.quorate.codec.Records} writes and reads a snapshot one
+ * really there, before anything is allocated for it. {@link io.quorate.codec.RecordStreams} writes and reads a snapshot one
  * value at a time.
  *
  * <p>This package depends only on the JDK.

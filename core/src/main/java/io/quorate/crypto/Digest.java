@@ -1,9 +1,9 @@
 package io.quorate.crypto;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -51,13 +51,13 @@ public record Digest(long first, long second, long third, long fourth) implement
         return new Digest(random.nextLong(), random.nextLong(), random.nextLong(), random.nextLong());
     }
 
-    public static Digest decode(Source source) throws MalformedException {
-        return new Digest(source.getLong(), source.getLong(), source.getLong(), source.getLong());
+    public static Digest decode(ByteReader reader) throws MalformedException {
+        return new Digest(reader.getLong(), reader.getLong(), reader.getLong(), reader.getLong());
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putLong(first).putLong(second).putLong(third).putLong(fourth);
+    public void encode(ByteWriter writer) {
+        writer.putLong(first).putLong(second).putLong(third).putLong(fourth);
     }
 
     public String toHex() {

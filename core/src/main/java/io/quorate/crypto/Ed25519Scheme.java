@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * provider, if present, only speeds up the usual cases.
  */
 public final class Ed25519Scheme implements SignatureScheme {
-    private final Supplier<@Nullable Corretto> accelerator;
+    private final Supplier<@Nullable CorrettoEd25519> accelerator;
 
     public Ed25519Scheme() {
         this(() -> null);
     }
 
     /** The supplier returns null until the native provider has loaded. It is asked again at each use until then. */
-    public Ed25519Scheme(Supplier<@Nullable Corretto> accelerator) {
+    public Ed25519Scheme(Supplier<@Nullable CorrettoEd25519> accelerator) {
         this.accelerator = accelerator;
     }
 
@@ -28,7 +28,7 @@ public final class Ed25519Scheme implements SignatureScheme {
     }
 
     @Override
-    public Verifier verifier(byte[] publicKey) {
+    public SignatureVerifier verifier(byte[] publicKey) {
         Ed25519.PublicPoint point =
                 publicKey.length == KEY_BYTES ? Ed25519.validatePublicKeyPartialExport(publicKey, 0) : null;
         return point == null ? (message, signature) -> false : new PublicPart(publicKey, point);
@@ -51,7 +51,7 @@ public final class Ed25519Scheme implements SignatureScheme {
 
         @Override
         public synchronized byte[] sign(byte[] message) {
-            Corretto corretto = fast == null ? accelerator.get() : null;
+            CorrettoEd25519 corretto = fast == null ? accelerator.get() : null;
             if (corretto != null) {
                 fast = corretto.signer(privateKey);
             }
@@ -64,10 +64,10 @@ public final class Ed25519Scheme implements SignatureScheme {
         }
     }
 
-    private final class PublicPart implements Verifier {
+    private final class PublicPart implements SignatureVerifier {
         private final byte[] publicKey;
         private final Ed25519.PublicPoint point;
-        private @Nullable Verifier fast;
+        private @Nullable SignatureVerifier fast;
 
         PublicPart(byte[] publicKey, Ed25519.PublicPoint point) {
             this.publicKey = publicKey;
@@ -83,7 +83,7 @@ public final class Ed25519Scheme implements SignatureScheme {
             if (signature.length != Ed25519.SIGNATURE_SIZE) {
                 return false;
             }
-            Corretto corretto = fast == null ? accelerator.get() : null;
+            CorrettoEd25519 corretto = fast == null ? accelerator.get() : null;
             if (corretto != null) {
                 fast = corretto.verifier(publicKey);
             }

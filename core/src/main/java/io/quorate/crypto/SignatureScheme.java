@@ -8,5 +8,5 @@ public interface SignatureScheme {
     Signer signer(byte[] privateKey);
 
     /** Returns a verifier for this key. If the bytes are not a valid key, it rejects every signature. */
-    Verifier verifier(byte[] publicKey);
+    SignatureVerifier verifier(byte[] publicKey);
 }

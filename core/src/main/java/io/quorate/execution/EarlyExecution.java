@@ -1,12 +1,15 @@
 package io.quorate.execution;
 
 import io.quorate.LocalFailureException;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
+import io.quorate.execution.replies.ClientResponder;
+import io.quorate.execution.state.BatchEffects;
+import io.quorate.execution.state.ReplicatedStateMachine;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.ReplicaHost;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -38,20 +41,20 @@ final class EarlyExecution {
      */
     private record PendingBatch(Batch batch, @Nullable BatchEffects effects, boolean replayIsLong) {}
 
-    private final Host host;
+    private final ReplicaHost host;
     private final Digest clusterId;
-    private final Machine machine;
-    private final Responder responder;
+    private final ReplicatedStateMachine machine;
+    private final ClientResponder responder;
     private final Function<Batch, BatchEffects> runner;
     private final BooleanSupplier replayIsLong;
 
     private @Nullable Batch locked;
 
     /** The last ACCEPT that this replica has cast. */
-    private @Nullable Subject accepted;
+    private @Nullable VoteSubject accepted;
 
     /** The ACCEPT for which the last tentative replies were sent. */
-    private @Nullable Subject answered;
+    private @Nullable VoteSubject answered;
 
     private volatile @Nullable PendingBatch pending;
 
@@ -59,10 +62,10 @@ final class EarlyExecution {
     private volatile boolean stopsSoon;
 
     EarlyExecution(
-            Host host,
+            ReplicaHost host,
             Digest clusterId,
-            Machine machine,
-            Responder responder,
+            ReplicatedStateMachine machine,
+            ClientResponder responder,
             Function<Batch, BatchEffects> runner,
             BooleanSupplier replayIsLong) {
         this.host = host;
@@ -77,7 +80,7 @@ final class EarlyExecution {
         locked = batch;
     }
 
-    void onAccepted(@Nullable Subject accept) {
+    void onAccepted(@Nullable VoteSubject accept) {
         accepted = accept;
     }
 
@@ -104,7 +107,7 @@ final class EarlyExecution {
             pending = null;
             return;
         }
-        host.count(Event.EXECUTED_EARLY);
+        host.count(CountedEvent.EXECUTED_EARLY);
         try {
             pending = new PendingBatch(next, runner.apply(next), replayIsLong.getAsBoolean());
         } catch (LocalFailureException e) {
@@ -125,7 +128,7 @@ final class EarlyExecution {
         }
         answered = accepted;
         if (responder.replyTentatively(accepted, effects)) {
-            host.count(Event.REPLIED_TENTATIVELY);
+            host.count(CountedEvent.REPLIED_TENTATIVELY);
         }
     }
 

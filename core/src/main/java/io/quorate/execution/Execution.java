@@ -1,26 +1,38 @@
 package io.quorate.execution;
 
 import io.quorate.Service;
-import io.quorate.accounting.Accounts;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Notary;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.Subject;
+import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
-import io.quorate.host.Probe;
+import io.quorate.execution.recovery.Checkpointer;
+import io.quorate.execution.recovery.LogGapFiller;
+import io.quorate.execution.recovery.LogReplay;
+import io.quorate.execution.recovery.StateRecovery;
+import io.quorate.execution.recovery.TransferProvider;
+import io.quorate.execution.replies.ClientResponder;
+import io.quorate.execution.replies.DirectCallDispatcher;
+import io.quorate.execution.replies.QuorumFreshness;
+import io.quorate.execution.replies.ReplyRoutes;
+import io.quorate.execution.state.BatchEffects;
+import io.quorate.execution.state.CostListener;
+import io.quorate.execution.state.ReplicatedStateMachine;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.MetricsProbe;
+import io.quorate.host.ReplicaHost;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Condition;
+import io.quorate.message.MemoryAndClockStatus;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.Decisions;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.Checkpoints;
+import io.quorate.storage.CheckpointStore;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
@@ -55,24 +67,24 @@ public final class Execution implements Closeable {
         void onCheckpointed();
 
         /** The state for a backup is in this draft, which the listener now owns and must close. */
-        void onBackupWritten(Checkpoint description, Checkpoints.Draft draft);
+        void onBackupWritten(Checkpoint description, CheckpointStore.Draft draft);
     }
 
-    private final Host host;
+    private final ReplicaHost host;
     private final Digest clusterId;
-    private final Costs costs;
-    private final Machine machine;
+    private final CostListener costs;
+    private final ReplicatedStateMachine machine;
     private final boolean executesEarly;
     private final Listener listener;
     private final Checkpointer checkpointer;
-    private final Responder responder;
-    private final DirectCalls direct;
-    private final Warnings warnings;
+    private final ClientResponder responder;
+    private final DirectCallDispatcher direct;
+    private final HealthWarnings warnings;
     private final EarlyExecution early;
     private final LogReplay replay;
     private final StateRecovery recovery;
     private final LogGapFiller gaps;
-    private volatile Condition condition = Condition.UNKNOWN;
+    private volatile MemoryAndClockStatus condition = MemoryAndClockStatus.UNKNOWN;
 
     private long decided;
     private long executed;
@@ -93,35 +105,37 @@ public final class Execution implements Closeable {
     private volatile boolean takesLastCheckpoint;
 
     public Execution(
-            Accounts accounts,
+            ReplicaAccounts accounts,
             Digest clusterId,
             Service service,
-            Routes routes,
+            ReplyRoutes routes,
             TransferProvider transfers,
             BooleanSupplier stopping,
             Listener listener) {
         this.host = accounts.host();
         this.clusterId = clusterId;
         this.listener = listener;
-        costs = new ChargedCosts(accounts.identities());
-        Notary notary = new Notary(clusterId, host.keys().scheme());
+        costs = new IdentityCostRecorder(accounts.identities());
+        VoteSignatures signatures = new VoteSignatures(clusterId, host.keys().scheme());
         BooleanSupplier breaksOff = () -> stopping.getAsBoolean() && !takesLastCheckpoint;
-        machine = new Machine(service, host.keys().genesis(), host.settings().skipped(), breaksOff);
+        machine = new ReplicatedStateMachine(
+                service, host.keys().genesis(), host.settings().skipped(), breaksOff);
         executesEarly = service.executesEarly();
         checkpointer = new Checkpointer(host, machine, stopping, listener::onCheckpointed);
-        responder = new Responder(accounts, machine, routes);
-        direct = new DirectCalls(accounts, machine);
-        warnings = new Warnings(host);
+        responder = new ClientResponder(accounts, machine, routes);
+        direct = new DirectCallDispatcher(accounts, machine);
+        warnings = new HealthWarnings(host);
         early = new EarlyExecution(host, clusterId, machine, responder, this::run, checkpointer::isReplayLong);
         replay = new LogReplay(host);
-        recovery = new StateRecovery(host, notary, machine, checkpointer, transfers, replay, new RecoveryListener());
-        gaps = new LogGapFiller(host, notary, checkpointer, recovery);
+        recovery =
+                new StateRecovery(host, signatures, machine, checkpointer, transfers, replay, new RecoveryListener());
+        gaps = new LogGapFiller(host, signatures, checkpointer, recovery);
         decided = host.storage().log().recovered().decided();
     }
 
     /** Any thread may call this. */
-    public QuorumContact contact() {
-        return direct.contact();
+    public QuorumFreshness freshness() {
+        return direct.freshness();
     }
 
     public boolean executesEarly() {
@@ -154,13 +168,13 @@ public final class Execution implements Closeable {
         if (!recovery.isUsable()) {
             return Long.MAX_VALUE;
         }
-        long timerMillis = machine.agenda().nextDueMillis();
+        long timerMillis = machine.timersAndParked().nextDueMillis();
         return expiryInstance == executed && expiryMillis > machine.ledger().agreedMillis()
                 ? Math.min(timerMillis, expiryMillis)
                 : timerMillis;
     }
 
-    public boolean mayBackUp(Caller caller) {
+    public boolean mayBackUp(ClientConnectionId caller) {
         return recovery.isUsable() && machine.mayBackUp(caller.identity());
     }
 
@@ -174,7 +188,7 @@ public final class Execution implements Closeable {
     }
 
     /** The memory use, clock state and warnings as of the last tick. Any thread may call this. */
-    public Condition condition() {
+    public MemoryAndClockStatus condition() {
         return condition;
     }
 
@@ -185,7 +199,7 @@ public final class Execution implements Closeable {
     }
 
     /** This replica has cast this ACCEPT, so it may send tentative replies for that batch. */
-    public void onAccepted(@Nullable Subject accept) {
+    public void onAccepted(@Nullable VoteSubject accept) {
         early.onAccepted(accept);
     }
 
@@ -196,31 +210,31 @@ public final class Execution implements Closeable {
         }
     }
 
-    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+    public void onRead(ClientConnectionId caller, ClientMessage.Read read, long instance) {
         responder.onRead(caller, read, instance);
     }
 
-    public void onDirect(Caller caller, ClientMessage.Direct call, long instance) {
+    public void onDirect(ClientConnectionId caller, ClientMessage.Direct call, long instance) {
         direct.onCall(caller, call, instance);
     }
 
-    public void onClientClosed(Caller caller) {
+    public void onClientClosed(ClientConnectionId caller) {
         direct.onClosed(caller);
     }
 
     /** Sends the kept answers to a session's parked commands again. */
-    public void repeatLate(Caller caller, SessionId session, boolean whole) {
+    public void repeatLate(ClientConnectionId caller, SessionId session, boolean whole) {
         if (recovery.isUsable()) {
             responder.repeatLate(caller, session.number(clusterId), executed, whole);
         }
     }
 
-    public void onAskAudit(Caller caller, ClientMessage.AskAudit ask) {
+    public void onAskAudit(ClientConnectionId caller, ClientMessage.AskAudit ask) {
         responder.onAskAudit(caller, ask);
     }
 
     /** Sends the kept results of a session's bundles {@code first} to {@code last} again. */
-    public void repeat(Caller caller, SessionId session, long first, long last, boolean whole) {
+    public void repeat(ClientConnectionId caller, SessionId session, long first, long last, boolean whole) {
         if (recovery.isUsable()) {
             responder.repeat(caller, machine.replies().of(session, first, last, executed), whole);
         }
@@ -304,7 +318,7 @@ public final class Execution implements Closeable {
     private boolean serveClients() {
         boolean more = direct.serve();
         // A correct client waits for a quorum's answers to a read, but a revoked one would learn the state from one.
-        if (!direct.contact().isConfirmed()) {
+        if (!direct.freshness().isConfirmed()) {
             responder.declineAll();
         }
         return responder.serve() || more;
@@ -334,17 +348,17 @@ public final class Execution implements Closeable {
             finish(decision, effects);
         } else {
             LOG.info("Replica {} undoes its early execution of instance {}", host.self(), executed + 1);
-            host.count(Event.OVERTURNED);
+            host.count(CountedEvent.OVERTURNED);
             recovery.restoreCheckpoint();
         }
     }
 
     private BatchEffects run(Batch batch) {
-        host.probe().begin(Probe.Stage.EXECUTION);
+        host.probe().begin(MetricsProbe.Stage.EXECUTION);
         long startMillis = host.now();
         BatchEffects effects = machine.run(batch, costs);
         checkpointer.onExecuted(host.now() - startMillis);
-        host.probe().end(Probe.Stage.EXECUTION);
+        host.probe().end(MetricsProbe.Stage.EXECUTION);
         return effects;
     }
 

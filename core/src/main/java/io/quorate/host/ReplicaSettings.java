@@ -1,7 +1,7 @@
 package io.quorate.host;
 
-import io.quorate.chain.HeapShares;
-import io.quorate.chain.Limits;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.protocol.limits.ProtocolLimits;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -31,15 +31,15 @@ public record ReplicaSettings(
         Supplier<HeapShares> ownHeap) {
     public static final ReplicaSettings DEFAULTS = new ReplicaSettings(
             true,
-            16 * Limits.MIB,
+            16 * ProtocolLimits.MIB,
             1000,
             30_000,
             false,
             new Checkpointing(10_000_000, Checkpointing.AUTO, true),
-            new Transferring(200 * Limits.MIB, true),
+            new Transferring(200 * ProtocolLimits.MIB, true),
             false,
             Set.of(),
-            new HeapShares(4096L * Limits.MIB));
+            new HeapShares(4096L * ProtocolLimits.MIB));
 
     /** Settings with a heap that never changes. */
     public ReplicaSettings(
@@ -102,7 +102,7 @@ public record ReplicaSettings(
          * The shortest automatic period. It is short enough that the log of a small state soon reuses old segment
          * files, which is several times faster than growing new ones.
          */
-        private static final long SHORTEST_AUTO_BYTES = 64L * Limits.MIB;
+        private static final long SHORTEST_AUTO_BYTES = 64L * ProtocolLimits.MIB;
 
         /**
          * The period in bytes for a state of this size. The automatic period is a power of two, so that replicas whose

@@ -2,8 +2,8 @@ package io.quorate.identity;
 
 import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
-import io.quorate.atomic.Synced;
-import io.quorate.atomic.WholeDirectory;
+import io.quorate.atomicfiles.AtomicDirectory;
+import io.quorate.atomicfiles.SyncedFiles;
 import io.quorate.text.TextFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ public final class CredentialsFile {
 
     private CredentialsFile() {}
 
-    public static Identity read(Path directory) {
+    public static PartyIdentity read(Path directory) {
         Path file = directory.resolve(NAME);
         if (Files.isRegularFile(directory)) {
             throw new ConfigurationException(directory + " is a file; name the directory that holds " + NAME + ".");
@@ -32,21 +32,22 @@ public final class CredentialsFile {
                             ? directory + " holds no " + NAME + "; name a cluster's client or replica-ID directory."
                             : directory + " does not exist.");
         }
-        return Pem.decode(Credentials.fromPem(TextFile.read(file)), file.toString());
+        return CredentialsPem.decode(Credentials.fromPem(TextFile.read(file)), file.toString());
     }
 
     /** Writes and syncs a new file. */
-    public static void write(Path directory, Identity identity) throws IOException {
-        SecretFile.create(directory.resolve(NAME), Pem.encode(identity).toPem());
+    public static void write(Path directory, PartyIdentity identity) throws IOException {
+        SecretFile.create(
+                directory.resolve(NAME), CredentialsPem.encode(identity).toPem());
     }
 
     /**
      * Writes the new file under a temporary name, runs {@code step}, and replaces any old file only if that succeeds.
      * So the step, which admits the identity to the cluster, is never taken for keys that could not be saved.
      */
-    public static void replace(Path directory, Identity identity, Runnable step) throws IOException {
-        if (WholeDirectory.isVacant(directory)) {
-            WholeDirectory.create(directory, false, draft -> {
+    public static void replace(Path directory, PartyIdentity identity, Runnable step) throws IOException {
+        if (AtomicDirectory.isVacant(directory)) {
+            AtomicDirectory.create(directory, false, draft -> {
                 write(draft, identity);
                 step.run();
             });
@@ -55,24 +56,24 @@ public final class CredentialsFile {
         Path draft = directory.resolve(NAME + ".new");
         Files.deleteIfExists(draft);
         try {
-            SecretFile.create(draft, Pem.encode(identity).toPem());
+            SecretFile.create(draft, CredentialsPem.encode(identity).toPem());
             step.run();
         } catch (IOException | RuntimeException e) {
             Files.deleteIfExists(draft);
             throw e;
         }
-        Synced.rename(draft, directory.resolve(NAME));
+        SyncedFiles.rename(draft, directory.resolve(NAME));
     }
 
     /**
      * Replaces the directory's credentials with renewed ones. Symbolic links to the file, its owner, its group and its
      * permissions are kept.
      */
-    public static void renew(Path directory, Identity identity) throws IOException {
+    public static void renew(Path directory, PartyIdentity identity) throws IOException {
         Path file = directory.resolve(NAME).toRealPath();
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         Files.deleteIfExists(draft);
-        SecretFile.create(draft, Pem.encode(identity).toPem());
+        SecretFile.create(draft, CredentialsPem.encode(identity).toPem());
         try {
             PosixFileAttributeView fresh = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
             if (fresh != null) {
@@ -85,6 +86,6 @@ public final class CredentialsFile {
         } finally {
             Files.deleteIfExists(draft);
         }
-        Synced.name(file);
+        SyncedFiles.syncParent(file);
     }
 }

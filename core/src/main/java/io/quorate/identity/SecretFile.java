@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.quorate.atomic.OwnerOnly;
-import io.quorate.atomic.Synced;
+import io.quorate.atomicfiles.OwnerOnlyFiles;
+import io.quorate.atomicfiles.SyncedFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -22,8 +22,8 @@ final class SecretFile {
         Files.deleteIfExists(draft);
         ByteBuffer text = UTF_8.encode(content);
         try {
-            try (FileChannel out = OwnerOnly.open(draft, CREATE_NEW, WRITE)) {
-                OwnerOnly.restrict(draft);
+            try (FileChannel out = OwnerOnlyFiles.open(draft, CREATE_NEW, WRITE)) {
+                OwnerOnlyFiles.restrict(draft);
                 while (text.hasRemaining()) {
                     out.write(text);
                 }
@@ -34,6 +34,6 @@ final class SecretFile {
         } finally {
             Files.deleteIfExists(draft);
         }
-        Synced.name(file);
+        SyncedFiles.syncParent(file);
     }
 }

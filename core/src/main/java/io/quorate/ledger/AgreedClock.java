@@ -1,9 +1,9 @@
 package io.quorate.ledger;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 
 /**
  * Derives agreed time from the dates that batches carry. Dates follow the replicas' clocks and may go back. Agreed time
@@ -62,19 +62,19 @@ public record AgreedClock(long agreedMillis, long dateMillis, long skippedMillis
                 new Jump(dateMillis, nextMillis));
     }
 
-    public static AgreedClock decode(Source source) throws MalformedException {
+    public static AgreedClock decode(ByteReader reader) throws MalformedException {
         AgreedClock clock = new AgreedClock(
-                source.getNatural(),
-                source.getNatural(),
-                source.getNatural(),
-                new Jump(source.getNatural(), source.getNatural()));
-        Source.require(clock.leadMillis() >= 0, "agreed time is behind the date");
+                reader.getNatural(),
+                reader.getNatural(),
+                reader.getNatural(),
+                new Jump(reader.getNatural(), reader.getNatural()));
+        ByteReader.require(clock.leadMillis() >= 0, "agreed time is behind the date");
         return clock;
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putLong(agreedMillis).putLong(dateMillis).putLong(skippedMillis);
-        sink.putLong(lastJump.fromMillis).putLong(lastJump.toMillis);
+    public void encode(ByteWriter writer) {
+        writer.putLong(agreedMillis).putLong(dateMillis).putLong(skippedMillis);
+        writer.putLong(lastJump.fromMillis).putLong(lastJump.toMillis);
     }
 }

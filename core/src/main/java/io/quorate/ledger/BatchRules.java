@@ -1,16 +1,16 @@
 package io.quorate.ledger;
 
-import io.quorate.chain.Announcement;
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Limits;
-import io.quorate.chain.Open;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.crypto.CertifiedKey;
+import io.quorate.crypto.CertificateKeyDigest;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.HeapAnnouncement;
+import io.quorate.protocol.batch.OpenSessionBundle;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,7 +60,7 @@ public final class BatchRules {
 
     /** Whether a bundle may join the pending requests: it could start the next batch, and it is not an announcement. */
     public static boolean allow(Ledger ledger, Bundle bundle) {
-        return !(bundle instanceof Announcement) && new BatchRules(ledger).add(bundle);
+        return !(bundle instanceof HeapAnnouncement) && new BatchRules(ledger).add(bundle);
     }
 
     public int count() {
@@ -69,7 +69,9 @@ public final class BatchRules {
 
     public boolean hasRoomFor(Bundle bundle) {
         return bundles.isEmpty()
-                || (!endsView && bundles.size() < Limits.BATCH_BUNDLES && bytes + bundle.size() <= Limits.BATCH_BYTES);
+                || (!endsView
+                        && bundles.size() < ProtocolLimits.BATCH_BUNDLES
+                        && bytes + bundle.size() <= ProtocolLimits.BATCH_BYTES);
     }
 
     /** Adds the bundle if it may come next. */
@@ -83,27 +85,27 @@ public final class BatchRules {
     }
 
     private boolean admit(Bundle bundle) {
-        if (bundle instanceof Requests requests) {
-            Session session = ledger.session(requests.session());
+        if (bundle instanceof RequestBundle requests) {
+            LedgerSession session = ledger.session(requests.session());
             if (session == null || requests.number() != next.getOrDefault(session.id(), session.next())) {
                 return false;
             }
             next.put(session.id(), requests.closes() ? CLOSED : requests.number() + 1);
             return true;
         }
-        if (bundle instanceof Open open) {
+        if (bundle instanceof OpenSessionBundle open) {
             Digest claim = open.claim();
             return ledger.sessionClaimedBy(claim) == null
-                    && ledger.admits(open.identity(), CertifiedKey.of(open.certificate()))
+                    && ledger.admits(open.identity(), CertificateKeyDigest.of(open.certificate()))
                     && claims.add(claim);
         }
 
-        if (bundle instanceof Announcement announcement) {
+        if (bundle instanceof HeapAnnouncement announcement) {
             return ledger.admits(announcement) && announcers.add(announcement.replica());
         }
 
         // A change of view is alone in its batch, because that batch's header is kept for ever as the view's proof.
-        endsView = bundles.isEmpty() && Succession.allows(ledger, bundle);
+        endsView = bundles.isEmpty() && ViewTransition.allows(ledger, bundle);
         return endsView;
     }
 
@@ -120,6 +122,6 @@ public final class BatchRules {
     }
 
     private @Nullable View nextView(int proposer) {
-        return endsView ? Succession.after(ledger, bundles.get(0), proposer) : null;
+        return endsView ? ViewTransition.after(ledger, bundles.get(0), proposer) : null;
     }
 }

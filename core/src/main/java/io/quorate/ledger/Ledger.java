@@ -1,27 +1,27 @@
 package io.quorate.ledger;
 
-import io.quorate.chain.Announcement;
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.HeapShares;
-import io.quorate.chain.Limits;
-import io.quorate.chain.Notary;
-import io.quorate.chain.Open;
-import io.quorate.chain.Order;
-import io.quorate.chain.Rejoin;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.ViewChain;
-import io.quorate.chain.ViewProof;
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Records;
-import io.quorate.codec.Source;
+import io.quorate.codec.RecordStreams;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
-import io.quorate.message.Result;
+import io.quorate.message.RequestResult;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.HeapAnnouncement;
+import io.quorate.protocol.batch.IdentityKeyUpdate;
+import io.quorate.protocol.batch.OpenSessionBundle;
+import io.quorate.protocol.batch.RejoinBundle;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.ViewChain;
+import io.quorate.protocol.vote.ViewProof;
+import io.quorate.protocol.vote.VoteSignatures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -56,33 +56,33 @@ public final class Ledger {
         /** The ledger stands at the batch's instance and time, and its bundles come next. */
         default void onBegun() {}
 
-        void onOpened(Session session);
+        void onOpened(LedgerSession session);
 
-        void onRequests(Session session, Requests requests);
+        void onRequests(LedgerSession session, RequestBundle requests);
 
         /**
          * Is called instead of {@link #onRequests} for an administrator's session, whose requests the ledger runs
          * itself.
          */
-        default void onOrders(Session session, Requests requests, List<Result> results) {}
+        default void onOrders(LedgerSession session, RequestBundle requests, List<RequestResult> results) {}
 
         default void onIdentitiesChanged() {}
 
-        void onEnded(Session session);
+        void onEnded(LedgerSession session);
 
         /** The session is about to end because it has been idle for too long. */
-        default void onExpired(Session session) {}
+        default void onExpired(LedgerSession session) {}
     }
 
-    private final Sessions sessions = new Sessions();
-    private final Identities identities = new Identities();
-    private final Map<Integer, Rejoined> rejoined = new TreeMap<>();
+    private final LedgerSessions sessions = new LedgerSessions();
+    private final ClientKeyRegistry identities = new ClientKeyRegistry();
+    private final Map<Integer, RejoinRateLimit> rejoined = new TreeMap<>();
     private ViewChain views;
-    private @Nullable Certificate decision;
+    private @Nullable QuorumCertificate decision;
     private long instance;
     private Digest head = Digest.ZERO;
     private AgreedClock clock;
-    private Heaps heaps = Heaps.NONE;
+    private AnnouncedHeaps heaps = AnnouncedHeaps.NONE;
     private SilenceClock silence = SilenceClock.UNSTARTED;
     private long requests;
     private long weightBytes;
@@ -113,7 +113,7 @@ public final class Ledger {
     }
 
     /** The certificate of the last certified batch, or null at instance 0. */
-    public @Nullable Certificate decision() {
+    public @Nullable QuorumCertificate decision() {
         return decision;
     }
 
@@ -155,12 +155,12 @@ public final class Ledger {
         return silence;
     }
 
-    public Heaps heaps() {
+    public AnnouncedHeaps heaps() {
         return heaps;
     }
 
     /** Whether the next batch may hold this announcement. Its signature is not checked here. */
-    public boolean admits(Announcement announcement) {
+    public boolean admits(HeapAnnouncement announcement) {
         return heaps.admits(announcement, view(), agreedMillis());
     }
 
@@ -178,16 +178,16 @@ public final class Ledger {
         return sessions.all().size();
     }
 
-    public @Nullable Session session(SessionId id) {
+    public @Nullable LedgerSession session(SessionId id) {
         return sessions.find(id);
     }
 
     /** The earliest agreed time at which a batch would end this session, if it stays idle. */
-    public static long expiryMillis(Session session) {
+    public static long expiryMillis(LedgerSession session) {
         return (session.lastMillis() / EXPIRY_STEP_MILLIS + 1) * EXPIRY_STEP_MILLIS;
     }
 
-    public @Nullable Session sessionClaimedBy(Digest claim) {
+    public @Nullable LedgerSession sessionClaimedBy(Digest claim) {
         return sessions.find(claim);
     }
 
@@ -197,12 +197,12 @@ public final class Ledger {
     }
 
     public boolean hasRejoined(int replica, Digest nonce) {
-        Rejoined last = rejoined.get(replica);
+        RejoinRateLimit last = rejoined.get(replica);
         return last != null && last.nonce().equals(nonce);
     }
 
     public boolean mayRejoin(int replica) {
-        Rejoined last = rejoined.get(replica);
+        RejoinRateLimit last = rejoined.get(replica);
         return last == null || last.allowsAnother(agreedMillis());
     }
 
@@ -214,9 +214,9 @@ public final class Ledger {
     }
 
     /** Whether a decision from a peer extends this chain, and has a valid certificate of the current view. */
-    public boolean isFollowedBy(Decision next, Notary notary) {
+    public boolean isFollowedBy(Decision next, VoteSignatures signatures) {
         BatchHeader header = next.batch().header();
-        return isExtendedBy(header, notary.clusterId()) && notary.decides(view(), header, next.certificate());
+        return isExtendedBy(header, signatures.clusterId()) && signatures.decides(view(), header, next.certificate());
     }
 
     /** Applies the next batch, which a quorum has checked. {@link #certify} must follow before any other. */
@@ -245,13 +245,13 @@ public final class Ledger {
             listener.onIdentitiesChanged();
         }
         for (Bundle bundle : batch.bundles()) {
-            if (bundle instanceof Open open) {
+            if (bundle instanceof OpenSessionBundle open) {
                 sessions.surplus(open.identity()).forEach(session -> end(session, listener));
                 evictSessions(listener);
             }
         }
         if (sweep) {
-            for (Session session : sessions.expired(agreedMillis())) {
+            for (LedgerSession session : sessions.expired(agreedMillis())) {
                 listener.onExpired(session);
                 end(session, listener);
             }
@@ -270,15 +270,15 @@ public final class Ledger {
     }
 
     private void apply(Bundle bundle, int index, List<String> renamed, Listener listener) {
-        if (bundle instanceof Requests next) {
-            Session session = sessions.find(next.session());
+        if (bundle instanceof RequestBundle next) {
+            LedgerSession session = sessions.find(next.session());
             if (session == null || session.next() != next.number()) {
                 throw new IllegalStateException("Instance " + instance + " holds a bundle out of its session's order");
             }
             session.at(next.number() + 1, agreedMillis());
             requests += next.count();
             if (session.isAdministrator()) {
-                List<Result> results = new ArrayList<>();
+                List<RequestResult> results = new ArrayList<>();
                 next.forEach((operation, payload) -> results.add(identities.obey(operation, payload, renamed::add)));
                 listener.onOrders(session, next, results);
             } else {
@@ -287,17 +287,19 @@ public final class Ledger {
             if (next.closes()) {
                 end(session, listener);
             }
-        } else if (bundle instanceof Open open) {
+        } else if (bundle instanceof OpenSessionBundle open) {
             SessionId id = SessionId.of(instance, head, index);
-            Session session = new Session(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
+            LedgerSession session =
+                    new LedgerSession(id, open.identity(), open.key(), open.timeoutMillis(), open.maxReplyBytes());
             sessions.add(session.at(0, agreedMillis()));
             listener.onOpened(session);
-        } else if (bundle instanceof Rejoin rejoin && !rejoin.promotes()) {
-            rejoined.put(rejoin.replica(), Rejoined.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis()));
+        } else if (bundle instanceof RejoinBundle rejoin && !rejoin.promotes()) {
+            rejoined.put(
+                    rejoin.replica(), RejoinRateLimit.after(rejoined.get(rejoin.replica()), rejoin, agreedMillis()));
         }
     }
 
-    private void end(Session session, Listener listener) {
+    private void end(LedgerSession session, Listener listener) {
         sessions.remove(session);
         listener.onEnded(session);
     }
@@ -333,65 +335,65 @@ public final class Ledger {
 
     /** Writes the ledger without its certificates. They differ between replicas, and these bytes must not. */
     public void write(OutputStream out) throws IOException {
-        Records.write(out, sink -> {
-            sink.putLong(instance)
+        RecordStreams.write(out, writer -> {
+            writer.putLong(instance)
                     .put(head)
                     .put(view())
                     .putLong(agreedMillis())
                     .putLong(requests)
                     .putLong(weightBytes);
-            sink.putList(rejoined.values())
+            writer.putList(rejoined.values())
                     .putInt(identities.all().size())
                     .putInt(sessions.all().size());
         });
-        for (Order order : identities.all()) {
-            Records.write(out, order);
+        for (IdentityKeyUpdate update : identities.all()) {
+            RecordStreams.write(out, update);
         }
-        for (Session session : sessions.all()) {
-            Records.write(out, session);
+        for (LedgerSession session : sessions.all()) {
+            RecordStreams.write(out, session);
         }
     }
 
-    /** Reads what {@link #write} wrote. It holds no certificates until {@link #anchor} gives them. */
+    /** Reads what {@link #write} wrote. It holds no certificates until {@link #attachProofs} gives them. */
     public static Ledger read(InputStream in) throws IOException, MalformedException {
-        Source source = new Source(ByteBuffer.wrap(Records.readBytes(in, Limits.MIB)));
-        long instance = source.getNatural();
-        Digest head = Digest.decode(source);
-        Ledger ledger = new Ledger(View.decode(source), source.getNatural());
+        ByteReader reader = new ByteReader(ByteBuffer.wrap(RecordStreams.readBytes(in, ProtocolLimits.MIB)));
+        long instance = reader.getNatural();
+        Digest head = Digest.decode(reader);
+        Ledger ledger = new Ledger(View.decode(reader), reader.getNatural());
         ledger.instance = instance;
         ledger.head = head;
-        ledger.requests = source.getNatural();
-        ledger.weightBytes = source.getNatural();
-        for (Rejoined last : source.getList(View.MAX_MEMBERS, Rejoined::decode)) {
+        ledger.requests = reader.getNatural();
+        ledger.weightBytes = reader.getNatural();
+        for (RejoinRateLimit last : reader.getList(View.MAX_MEMBERS, RejoinRateLimit::decode)) {
             ledger.rejoined.put(last.replica(), last);
         }
-        for (int left = source.getCount(Identities.MOST); left > 0; left--) {
-            ledger.identities.add(Records.read(in, 1024, Order::decode));
+        for (int left = reader.getCount(ClientKeyRegistry.MOST); left > 0; left--) {
+            ledger.identities.add(RecordStreams.read(in, 1024, IdentityKeyUpdate::decode));
         }
-        for (int left = source.getCount(Integer.MAX_VALUE); left > 0; left--) {
-            ledger.sessions.add(Records.read(in, 1024, Session::decode));
+        for (int left = reader.getCount(Integer.MAX_VALUE); left > 0; left--) {
+            ledger.sessions.add(RecordStreams.read(in, 1024, LedgerSession::decode));
         }
         return ledger;
     }
 
     /** Writes what the second format of a checkpoint adds to {@link #write}. */
     public void writeClockAndHeaps(OutputStream out) throws IOException {
-        Records.write(out, clock);
-        Records.write(out, heaps);
-        Records.write(out, silence);
+        RecordStreams.write(out, clock);
+        RecordStreams.write(out, heaps);
+        RecordStreams.write(out, silence);
     }
 
     public void readClockAndHeaps(InputStream in) throws IOException, MalformedException {
-        clock = Records.read(in, 1024, AgreedClock::decode);
-        heaps = Records.read(in, Limits.MIB, Heaps::decode);
-        silence = Records.read(in, 1024, SilenceClock::decode);
+        clock = RecordStreams.read(in, 1024, AgreedClock::decode);
+        heaps = RecordStreams.read(in, ProtocolLimits.MIB, AnnouncedHeaps::decode);
+        silence = RecordStreams.read(in, 1024, SilenceClock::decode);
     }
 
     /**
      * Gives a ledger that was just read its view proofs and last certificate, and checks that they match its instance.
      */
-    public void anchor(ViewChain proven, @Nullable Certificate last) throws MalformedException {
-        Source.require(
+    public void attachProofs(ViewChain proven, @Nullable QuorumCertificate last) throws MalformedException {
+        ByteReader.require(
                 instance == (last == null ? 0 : last.instance())
                         && head.equals(last == null ? Digest.ZERO : last.digest())
                         && view().equals(proven.current()),

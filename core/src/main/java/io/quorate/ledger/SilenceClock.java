@@ -1,9 +1,9 @@
 package io.quorate.ledger;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 
 /**
  * Tells which sessions have gone silent, so that a service does not hand a lock or an item to a parked caller that has
@@ -28,7 +28,7 @@ public record SilenceClock(long thirdLastMillis, long secondLastMillis, long las
         return lastMillis + PERIOD_MILLIS;
     }
 
-    public boolean isSilent(Session session) {
+    public boolean isSilent(LedgerSession session) {
         return session.activeMillis() < thirdLastMillis;
     }
 
@@ -37,12 +37,12 @@ public record SilenceClock(long thirdLastMillis, long secondLastMillis, long las
         return agreedMillis < nextTickMillis() ? this : new SilenceClock(secondLastMillis, lastMillis, agreedMillis);
     }
 
-    static SilenceClock decode(Source source) throws MalformedException {
-        return new SilenceClock(source.getNatural(), source.getNatural(), source.getNatural());
+    static SilenceClock decode(ByteReader reader) throws MalformedException {
+        return new SilenceClock(reader.getNatural(), reader.getNatural(), reader.getNatural());
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putLong(thirdLastMillis).putLong(secondLastMillis).putLong(lastMillis);
+    public void encode(ByteWriter writer) {
+        writer.putLong(thirdLastMillis).putLong(secondLastMillis).putLong(lastMillis);
     }
 }

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  */
 public interface MaintenanceProvider {
     /** A backup's state, converted into the first checkpoint of a new cluster. */
-    interface Seed {
+    interface InitialState {
         /** Describes the new cluster's checkpoint of instance 0. */
         Checkpoint checkpoint();
 
@@ -34,9 +34,9 @@ public interface MaintenanceProvider {
      * @param checkpointed the last position that a checkpoint reflects
      * @param reached the last instance whose results it may have given
      */
-    record Extent(long checkpointed, long reached) {}
+    record ReplicaExtent(long checkpointed, long reached) {}
 
-    Backup backUp(Holders holders, Path file, String service, Progress progress) throws IOException;
+    Backup backUp(BackupSource cluster, Path file, String service, Progress progress) throws IOException;
 
     Backup describe(Path backup) throws IOException;
 
@@ -47,7 +47,7 @@ public interface MaintenanceProvider {
     void probe(Path backup, Service service) throws IOException;
 
     /** Reads and checks the whole backup, and prepares it as the state of a new cluster with this first view. */
-    Seed seed(Path backup, View first, Progress progress) throws IOException;
+    InitialState seed(Path backup, View first, Progress progress) throws IOException;
 
     Verification verify(Path backup, Progress progress) throws IOException;
 
@@ -60,5 +60,5 @@ public interface MaintenanceProvider {
     Salvage salvage(List<StoppedReplica> replicas, Set<Long> skipped, Service service, Path backup, Progress progress)
             throws IOException;
 
-    Extent extent(StoppedReplica replica) throws IOException;
+    ReplicaExtent extent(StoppedReplica replica) throws IOException;
 }

@@ -2,7 +2,7 @@ package io.quorate.maintenance;
 
 import io.quorate.membership.Genesis;
 import io.quorate.membership.Member;
-import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.StorageProvider.StorageLocation;
 import java.nio.file.Path;
 
 /**
@@ -10,8 +10,8 @@ import java.nio.file.Path;
  *
  * @param service the value of the setting {@code service}, or an empty string
  */
-public record StoppedReplica(Path directory, Genesis genesis, Member member, Place place, String service) {
+public record StoppedReplica(Path directory, Genesis genesis, Member member, StorageLocation location, String service) {
     public int id() {
-        return place.replica();
+        return location.replica();
     }
 }

@@ -1,9 +1,9 @@
 package io.quorate.membership;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,19 +43,19 @@ public record Genesis(View view, byte[] authority, @Nullable Digest initialState
      * whenever it starts from nothing, so that signatures from an earlier run are not valid in it.
      */
     public Digest id(List<Digest> founders) {
-        return Digest.of(sink -> sink.put(this).putList(founders));
+        return Digest.of(writer -> writer.put(this).putList(founders));
     }
 
-    public static Genesis decode(Source source) throws MalformedException {
-        int format = source.getInt();
-        Source.require(
+    public static Genesis decode(ByteReader reader) throws MalformedException {
+        int format = reader.getInt();
+        ByteReader.require(
                 format == FIRST_FORMAT || format == FORMAT,
                 "genesis format " + format + " is unknown; this release reads " + FIRST_FORMAT + " and " + FORMAT);
-        return new Genesis(View.decode(source), source.getBytes(16_384), source.getOptional(Digest::decode), format);
+        return new Genesis(View.decode(reader), reader.getBytes(16_384), reader.getOptional(Digest::decode), format);
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putInt(format).put(view).putBytes(authority).putOptional(initialState);
+    public void encode(ByteWriter writer) {
+        writer.putInt(format).put(view).putBytes(authority).putOptional(initialState);
     }
 }

@@ -1,9 +1,9 @@
 package io.quorate.membership;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import java.util.Arrays;
@@ -32,18 +32,18 @@ public record Member(int id, String host, int port, Digest linkKey, byte[] voteK
         return linkKey.equals(other.linkKey) || Arrays.equals(voteKey, other.voteKey);
     }
 
-    static Member decode(Source source) throws MalformedException {
+    static Member decode(ByteReader reader) throws MalformedException {
         return new Member(
-                source.getCount(Integer.MAX_VALUE),
-                source.getString(255),
-                source.getCount(65_535),
-                Digest.decode(source),
-                source.getRaw(SignatureScheme.KEY_BYTES));
+                reader.getCount(Integer.MAX_VALUE),
+                reader.getString(255),
+                reader.getCount(65_535),
+                Digest.decode(reader),
+                reader.getRaw(SignatureScheme.KEY_BYTES));
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putInt(id).putString(host).putInt(port).put(linkKey).putRaw(voteKey);
+    public void encode(ByteWriter writer) {
+        writer.putInt(id).putString(host).putInt(port).put(linkKey).putRaw(voteKey);
     }
 
     @Override

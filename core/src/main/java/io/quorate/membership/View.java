@@ -1,10 +1,10 @@
 package io.quorate.membership;
 
 import io.quorate.FaultModel;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -164,48 +164,48 @@ public record View(
                 .id();
     }
 
-    public static View decode(Source source) throws MalformedException {
+    public static View decode(ByteReader reader) throws MalformedException {
         View view = new View(
-                source.getNatural(),
-                source.getNatural(),
-                source.getInt(),
-                source.getEnum(List.of(FaultModel.values())),
-                source.getOptional(f -> f.getCount(MAX_MEMBERS)),
-                source.getCount(Integer.MAX_VALUE),
-                ascending(source),
-                ascending(source),
-                decodeIds(source));
+                reader.getNatural(),
+                reader.getNatural(),
+                reader.getInt(),
+                reader.getEnum(List.of(FaultModel.values())),
+                reader.getOptional(f -> f.getCount(MAX_MEMBERS)),
+                reader.getCount(Integer.MAX_VALUE),
+                ascending(reader),
+                ascending(reader),
+                decodeIds(reader));
         List<Member> all = view.everyone();
-        Source.require(all.stream().map(Member::id).distinct().count() == all.size(), "a view lists an id twice");
-        Source.require(all.size() <= MAX_MEMBERS, "a view lists too many replicas");
-        Source.require(view.member(view.firstLeader) != null, "a view's leader is no member");
-        Source.require(view.f() <= Quorum.mostFaults(view.model, view.members.size()), "a view's f is too large");
-        Source.require(view.flawOfWeights() == null, "a view's weights are not valid");
+        ByteReader.require(all.stream().map(Member::id).distinct().count() == all.size(), "a view lists an id twice");
+        ByteReader.require(all.size() <= MAX_MEMBERS, "a view lists too many replicas");
+        ByteReader.require(view.member(view.firstLeader) != null, "a view's leader is no member");
+        ByteReader.require(view.f() <= Quorum.mostFaults(view.model, view.members.size()), "a view's f is too large");
+        ByteReader.require(view.flawOfWeights() == null, "a view's weights are not valid");
         return view;
     }
 
-    static List<Integer> decodeIds(Source source) throws MalformedException {
-        List<Integer> ids = source.getList(MAX_MEMBERS, Source::getInt);
-        Source.require(ids.equals(ids.stream().sorted().toList()), "the heavy ids do not ascend");
+    static List<Integer> decodeIds(ByteReader reader) throws MalformedException {
+        List<Integer> ids = reader.getList(MAX_MEMBERS, ByteReader::getInt);
+        ByteReader.require(ids.equals(ids.stream().sorted().toList()), "the heavy ids do not ascend");
         return ids;
     }
 
-    static void encodeIds(Sink sink, List<Integer> ids) {
-        sink.putInt(ids.size());
-        ids.forEach(sink::putInt);
+    static void encodeIds(ByteWriter writer, List<Integer> ids) {
+        writer.putInt(ids.size());
+        ids.forEach(writer::putInt);
     }
 
-    private static List<Member> ascending(Source source) throws MalformedException {
-        List<Member> some = source.getList(MAX_MEMBERS, Member::decode);
-        Source.require(some.equals(sorted(some)), "a view's ids do not ascend");
+    private static List<Member> ascending(ByteReader reader) throws MalformedException {
+        List<Member> some = reader.getList(MAX_MEMBERS, Member::decode);
+        ByteReader.require(some.equals(sorted(some)), "a view's ids do not ascend");
         return some;
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.putLong(number).putLong(firstInstance).putInt(firstLeader).putEnum(model);
-        sink.putOptional(fixedF == null ? null : f -> f.putInt(f()));
-        sink.putInt(serviceVersion).putList(members).putList(learners);
-        encodeIds(sink, heavy);
+    public void encode(ByteWriter writer) {
+        writer.putLong(number).putLong(firstInstance).putInt(firstLeader).putEnum(model);
+        writer.putOptional(fixedF == null ? null : f -> f.putInt(f()));
+        writer.putInt(serviceVersion).putList(members).putList(learners);
+        encodeIds(writer, heavy);
     }
 }

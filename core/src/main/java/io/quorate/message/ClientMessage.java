@@ -1,10 +1,10 @@
 package io.quorate.message;
 
-import io.quorate.chain.Bundle;
-import io.quorate.chain.SessionId;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.SessionId;
 import java.util.List;
 
 /** The messages that a client sends to a replica. */
@@ -16,25 +16,25 @@ public sealed interface ClientMessage extends Message {
      * @param repeat whether the client has sent it before, and so may have missed the reply
      */
     record Submit(Bundle bundle, int replier, boolean repeat) implements ClientMessage {
-        static Submit decode(Source source) throws MalformedException {
-            return new Submit(Bundle.decode(source), source.getInt(), source.getBoolean());
+        static Submit decode(ByteReader reader) throws MalformedException {
+            return new Submit(Bundle.decode(reader), reader.getInt(), reader.getBoolean());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(bundle).putInt(replier).putBoolean(repeat);
+        public void encode(ByteWriter writer) {
+            writer.put(bundle).putInt(replier).putBoolean(repeat);
         }
     }
 
     /** Asks for the results of an executed bundle again, whole and not as a digest. */
     record AskAgain(SessionId session, long number) implements ClientMessage {
-        static AskAgain decode(Source source) throws MalformedException {
-            return new AskAgain(SessionId.decode(source), source.getNatural());
+        static AskAgain decode(ByteReader reader) throws MalformedException {
+            return new AskAgain(SessionId.decode(reader), reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(session).putLong(number);
+        public void encode(ByteWriter writer) {
+            writer.put(session).putLong(number);
         }
     }
 
@@ -42,15 +42,18 @@ public sealed interface ClientMessage extends Message {
     record Read(long id, long view, int replier, List<byte[]> questions) implements ClientMessage {
         public static final int MOST = 4096;
 
-        static Read decode(Source source) throws MalformedException {
+        static Read decode(ByteReader reader) throws MalformedException {
             return new Read(
-                    source.getNatural(), source.getNatural(), source.getInt(), source.getList(MOST, Source::getBytes));
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getInt(),
+                    reader.getList(MOST, ByteReader::getBytes));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putLong(view).putInt(replier).putInt(questions.size());
-            questions.forEach(sink::putBytes);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putLong(view).putInt(replier).putInt(questions.size());
+            questions.forEach(writer::putBytes);
         }
 
         public int largestBytes() {
@@ -63,13 +66,13 @@ public sealed interface ClientMessage extends Message {
 
     /** Asks for the answers to a session's parked commands: those given so far, and later ones on this connection. */
     record AskLate(SessionId session, int replier, boolean whole) implements ClientMessage {
-        static AskLate decode(Source source) throws MalformedException {
-            return new AskLate(SessionId.decode(source), source.getInt(), source.getBoolean());
+        static AskLate decode(ByteReader reader) throws MalformedException {
+            return new AskLate(SessionId.decode(reader), reader.getInt(), reader.getBoolean());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(session).putInt(replier).putBoolean(whole);
+        public void encode(ByteWriter writer) {
+            writer.put(session).putInt(replier).putBoolean(whole);
         }
     }
 
@@ -78,37 +81,37 @@ public sealed interface ClientMessage extends Message {
         /** How many direct calls may be unanswered on one connection. */
         public static final int MOST_UNANSWERED = 256;
 
-        static Direct decode(Source source) throws MalformedException {
-            return new Direct(source.getNatural(), source.getBytes());
+        static Direct decode(ByteReader reader) throws MalformedException {
+            return new Direct(reader.getNatural(), reader.getBytes());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putBytes(payload);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putBytes(payload);
         }
     }
 
     /** Asks for the replica's status report. */
     record AskStatus(long id) implements ClientMessage {
-        static AskStatus decode(Source source) throws MalformedException {
-            return new AskStatus(source.getNatural());
+        static AskStatus decode(ByteReader reader) throws MalformedException {
+            return new AskStatus(reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id);
         }
     }
 
     /** Asks for the digest that an audit took at this instance, to be sent once the replica has got there. */
     record AskAudit(long id, long instance) implements ClientMessage {
-        static AskAudit decode(Source source) throws MalformedException {
-            return new AskAudit(source.getNatural(), source.getNatural());
+        static AskAudit decode(ByteReader reader) throws MalformedException {
+            return new AskAudit(reader.getNatural(), reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putLong(instance);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putLong(instance);
         }
     }
 }

@@ -1,19 +1,19 @@
 package io.quorate.message;
 
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Limits;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +34,7 @@ public sealed interface PeerMessage extends Message {
      */
     record Position(
             Digest clusterId,
-            Standing standing,
+            ParticipationState standing,
             long view,
             long regency,
             long decided,
@@ -46,21 +46,25 @@ public sealed interface PeerMessage extends Message {
             return true;
         }
 
-        static Position decode(Source source) throws MalformedException {
+        static Position decode(ByteReader reader) throws MalformedException {
             return new Position(
-                    Digest.decode(source),
-                    source.getEnum(Standing.ALL),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getBoolean(),
-                    source.getBoolean());
+                    Digest.decode(reader),
+                    reader.getEnum(ParticipationState.ALL),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getBoolean(),
+                    reader.getBoolean());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(clusterId).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
-            sink.putBoolean(synced).putBoolean(wantsBatch);
+        public void encode(ByteWriter writer) {
+            writer.put(clusterId)
+                    .putEnum(standing)
+                    .putLong(view)
+                    .putLong(regency)
+                    .putLong(decided);
+            writer.putBoolean(synced).putBoolean(wantsBatch);
         }
     }
 
@@ -69,13 +73,13 @@ public sealed interface PeerMessage extends Message {
      * them, the nonces that the cluster's id is made from.
      */
     record Founding(Digest nonce, List<Digest> founders) implements PeerMessage {
-        static Founding decode(Source source) throws MalformedException {
-            return new Founding(Digest.decode(source), source.getList(View.MAX_MEMBERS, Digest::decode));
+        static Founding decode(ByteReader reader) throws MalformedException {
+            return new Founding(Digest.decode(reader), reader.getList(View.MAX_MEMBERS, Digest::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(nonce).putList(founders);
+        public void encode(ByteWriter writer) {
+            writer.put(nonce).putList(founders);
         }
     }
 
@@ -83,54 +87,54 @@ public sealed interface PeerMessage extends Message {
      * The certificate of a decision. It shows a replica at its first start that the cluster has a history, gives a
      * stalled replica its next decision, or tells a removed replica that it may stop.
      */
-    record History(Certificate decision) implements PeerMessage {
-        static History decode(Source source) throws MalformedException {
-            return new History(Certificate.decode(source));
+    record History(QuorumCertificate decision) implements PeerMessage {
+        static History decode(ByteReader reader) throws MalformedException {
+            return new History(QuorumCertificate.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(decision);
+        public void encode(ByteWriter writer) {
+            writer.put(decision);
         }
     }
 
     /** The leader's batch, with those bundles that are small or that followers are likely to lack. */
     record Propose(long view, long regency, BatchHeader header, List<Bundle> inline) implements PeerMessage {
-        static Propose decode(Source source) throws MalformedException {
+        static Propose decode(ByteReader reader) throws MalformedException {
             return new Propose(
-                    source.getNatural(),
-                    source.getNatural(),
-                    BatchHeader.decode(source),
-                    source.getList(Limits.BATCH_BUNDLES, Bundle::decode));
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    BatchHeader.decode(reader),
+                    reader.getList(ProtocolLimits.BATCH_BUNDLES, Bundle::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(view).putLong(regency).put(header).putList(inline);
+        public void encode(ByteWriter writer) {
+            writer.putLong(view).putLong(regency).put(header).putList(inline);
         }
     }
 
     /** The sender's WRITE, ACCEPT or STOP. It names no voter, because the authenticated connection says who sent it. */
-    record Ballot(Subject subject, byte[] signature) implements PeerMessage {
-        static Ballot decode(Source source) throws MalformedException {
-            return new Ballot(Subject.decode(source), source.getBytes(255));
+    record Ballot(VoteSubject subject, byte[] signature) implements PeerMessage {
+        static Ballot decode(ByteReader reader) throws MalformedException {
+            return new Ballot(VoteSubject.decode(reader), reader.getBytes(255));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(subject).putBytes(signature);
+        public void encode(ByteWriter writer) {
+            writer.put(subject).putBytes(signature);
         }
     }
 
     /** A quorum of STOPs, which installs their regency for anyone who is behind. */
-    record Stops(Certificate certificate) implements PeerMessage {
-        static Stops decode(Source source) throws MalformedException {
-            return new Stops(Certificate.decode(source));
+    record Stops(QuorumCertificate certificate) implements PeerMessage {
+        static Stops decode(ByteReader reader) throws MalformedException {
+            return new Stops(QuorumCertificate.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(certificate);
+        public void encode(ByteWriter writer) {
+            writer.put(certificate);
         }
     }
 
@@ -144,29 +148,29 @@ public sealed interface PeerMessage extends Message {
     record StopData(
             long view,
             long regency,
-            @Nullable Certificate decision,
-            @Nullable Certificate lock,
+            @Nullable QuorumCertificate decision,
+            @Nullable QuorumCertificate lock,
             Vote vote) implements PeerMessage {
         /** What the vote signs: both certificates' subjects, so that neither can be dropped or swapped. */
-        public static Subject subject(
-                long view, long regency, @Nullable Certificate decision, @Nullable Certificate lock) {
-            Digest content = Digest.of(sink -> sink.putOptional(decision == null ? null : decision.subject())
+        public static VoteSubject subject(
+                long view, long regency, @Nullable QuorumCertificate decision, @Nullable QuorumCertificate lock) {
+            Digest content = Digest.of(writer -> writer.putOptional(decision == null ? null : decision.subject())
                     .putOptional(lock == null ? null : lock.subject()));
-            return new Subject(Subject.Kind.STOPDATA, view, regency, 0, content);
+            return new VoteSubject(VoteSubject.Kind.STOPDATA, view, regency, 0, content);
         }
 
-        static StopData decode(Source source) throws MalformedException {
+        static StopData decode(ByteReader reader) throws MalformedException {
             return new StopData(
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getOptional(Certificate::decode),
-                    source.getOptional(Certificate::decode),
-                    Vote.decode(source));
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getOptional(QuorumCertificate::decode),
+                    reader.getOptional(QuorumCertificate::decode),
+                    Vote.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(view)
+        public void encode(ByteWriter writer) {
+            writer.putLong(view)
                     .putLong(regency)
                     .putOptional(decision)
                     .putOptional(lock)
@@ -176,51 +180,54 @@ public sealed interface PeerMessage extends Message {
 
     /** The quorum of STOPDATAs from which a new leader starts. */
     record Sync(long view, long regency, List<StopData> reports) implements PeerMessage {
-        static Sync decode(Source source) throws MalformedException {
+        static Sync decode(ByteReader reader) throws MalformedException {
             return new Sync(
-                    source.getNatural(), source.getNatural(), source.getList(View.MAX_MEMBERS, StopData::decode));
+                    reader.getNatural(), reader.getNatural(), reader.getList(View.MAX_MEMBERS, StopData::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(view).putLong(regency).putList(reports);
+        public void encode(ByteWriter writer) {
+            writer.putLong(view).putLong(regency).putList(reports);
         }
     }
 
     /** A client's bundle that has waited too long, a heap announcement, or the sender's own REJOIN. */
     record Forward(Bundle bundle) implements PeerMessage {
-        static Forward decode(Source source) throws MalformedException {
-            return new Forward(Bundle.decode(source));
+        static Forward decode(ByteReader reader) throws MalformedException {
+            return new Forward(Bundle.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(bundle);
+        public void encode(ByteWriter writer) {
+            writer.put(bundle);
         }
     }
 
     /** Asks for these bundles of a batch or, if none is named, for all of it. */
     record FetchBatch(long instance, Digest batch, List<Digest> missing) implements PeerMessage {
-        static FetchBatch decode(Source source) throws MalformedException {
+        static FetchBatch decode(ByteReader reader) throws MalformedException {
             return new FetchBatch(
-                    source.getNatural(), Digest.decode(source), source.getList(Limits.BATCH_BUNDLES, Digest::decode));
+                    reader.getNatural(),
+                    Digest.decode(reader),
+                    reader.getList(ProtocolLimits.BATCH_BUNDLES, Digest::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(instance).put(batch).putList(missing);
+        public void encode(ByteWriter writer) {
+            writer.putLong(instance).put(batch).putList(missing);
         }
     }
 
     /** Answers {@link FetchBatch}. */
     record BatchParts(BatchHeader header, List<Bundle> bundles) implements PeerMessage {
-        static BatchParts decode(Source source) throws MalformedException {
-            return new BatchParts(BatchHeader.decode(source), source.getList(Limits.BATCH_BUNDLES, Bundle::decode));
+        static BatchParts decode(ByteReader reader) throws MalformedException {
+            return new BatchParts(
+                    BatchHeader.decode(reader), reader.getList(ProtocolLimits.BATCH_BUNDLES, Bundle::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(header).putList(bundles);
+        public void encode(ByteWriter writer) {
+            writer.put(header).putList(bundles);
         }
     }
 
@@ -231,13 +238,13 @@ public sealed interface PeerMessage extends Message {
             return true;
         }
 
-        static Ping decode(Source source) throws MalformedException {
-            return new Ping(source.getLong());
+        static Ping decode(ByteReader reader) throws MalformedException {
+            return new Ping(reader.getLong());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(nonce);
+        public void encode(ByteWriter writer) {
+            writer.putLong(nonce);
         }
     }
 
@@ -263,13 +270,13 @@ public sealed interface PeerMessage extends Message {
             return true;
         }
 
-        static Pong decode(Source source) throws MalformedException {
-            return new Pong(source.getLong(), source.getNatural(), source.getLong());
+        static Pong decode(ByteReader reader) throws MalformedException {
+            return new Pong(reader.getLong(), reader.getNatural(), reader.getLong());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(nonce).putLong(syncMicros).putLong(reached);
+        public void encode(ByteWriter writer) {
+            writer.putLong(nonce).putLong(syncMicros).putLong(reached);
         }
     }
 
@@ -278,37 +285,37 @@ public sealed interface PeerMessage extends Message {
      * contradicting vote, and then has proof that the leader is faulty.
      */
     record Testimony(SignedVote vote) implements PeerMessage {
-        static Testimony decode(Source source) throws MalformedException {
-            return new Testimony(SignedVote.decode(source));
+        static Testimony decode(ByteReader reader) throws MalformedException {
+            return new Testimony(SignedVote.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(vote);
+        public void encode(ByteWriter writer) {
+            writer.put(vote);
         }
     }
 
     /** Passes on the proof that a replica is faulty. */
     record Accusation(Equivocation proof) implements PeerMessage {
-        static Accusation decode(Source source) throws MalformedException {
-            return new Accusation(Equivocation.decode(source));
+        static Accusation decode(ByteReader reader) throws MalformedException {
+            return new Accusation(Equivocation.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(proof);
+        public void encode(ByteWriter writer) {
+            writer.put(proof);
         }
     }
 
     /** The running digest of all results, as it stood after one instance. */
     record Mark(long instance, Digest results) implements Encodable {
-        static Mark decode(Source source) throws MalformedException {
-            return new Mark(source.getNatural(), Digest.decode(source));
+        static Mark decode(ByteReader reader) throws MalformedException {
+            return new Mark(reader.getNatural(), Digest.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(instance).put(results);
+        public void encode(ByteWriter writer) {
+            writer.putLong(instance).put(results);
         }
     }
 
@@ -324,13 +331,13 @@ public sealed interface PeerMessage extends Message {
             return true;
         }
 
-        static Marks decode(Source source) throws MalformedException {
-            return new Marks(Digest.decode(source), source.getList(MOST, Mark::decode));
+        static Marks decode(ByteReader reader) throws MalformedException {
+            return new Marks(Digest.decode(reader), reader.getList(MOST, Mark::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(clusterId).putList(marks);
+        public void encode(ByteWriter writer) {
+            writer.put(clusterId).putList(marks);
         }
     }
 }

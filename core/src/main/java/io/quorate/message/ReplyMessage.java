@@ -1,16 +1,16 @@
 package io.quorate.message;
 
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Limits;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.Slot;
-import io.quorate.chain.Subject;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
+import io.quorate.protocol.batch.RequestSlot;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.VoteSubject;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,19 +27,19 @@ public sealed interface ReplyMessage extends Message {
      */
     record Notice(Digest clusterId, long view, boolean signed, int maxRequestBytes, long heapBytes, boolean admitted)
             implements ReplyMessage {
-        static Notice decode(Source source) throws MalformedException {
+        static Notice decode(ByteReader reader) throws MalformedException {
             return new Notice(
-                    Digest.decode(source),
-                    source.getNatural(),
-                    source.getBoolean(),
-                    source.getCount(Limits.REQUEST_BYTES),
-                    source.getNatural(),
-                    source.getBoolean());
+                    Digest.decode(reader),
+                    reader.getNatural(),
+                    reader.getBoolean(),
+                    reader.getCount(ProtocolLimits.REQUEST_BYTES),
+                    reader.getNatural(),
+                    reader.getBoolean());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(clusterId)
+        public void encode(ByteWriter writer) {
+            writer.put(clusterId)
                     .putLong(view)
                     .putBoolean(signed)
                     .putInt(maxRequestBytes)
@@ -50,45 +50,45 @@ public sealed interface ReplyMessage extends Message {
 
     /** The OPEN with this claim was decided. */
     record Opened(Digest claim, SessionId session) implements ReplyMessage {
-        static Opened decode(Source source) throws MalformedException {
-            return new Opened(Digest.decode(source), SessionId.decode(source));
+        static Opened decode(ByteReader reader) throws MalformedException {
+            return new Opened(Digest.decode(reader), SessionId.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(claim).put(session);
+        public void encode(ByteWriter writer) {
+            writer.put(claim).put(session);
         }
     }
 
     /** The session has ended. */
     record Expired(SessionId session) implements ReplyMessage {
-        static Expired decode(Source source) throws MalformedException {
-            return new Expired(SessionId.decode(source));
+        static Expired decode(ByteReader reader) throws MalformedException {
+            return new Expired(SessionId.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(session);
+        public void encode(ByteWriter writer) {
+            writer.put(session);
         }
     }
 
     /**
-     * The encoded {@link Result}s of one bundle, starting with the request at index {@code first}. Long results come in
+     * The encoded {@link RequestResult}s of one bundle, starting with the request at index {@code first}. Long results come in
      * several parts, which every replica cuts alike. If the bundle had requests, whole content without any bytes means
      * that its results are no longer stored.
      */
-    record Reply(SessionId session, long number, int first, Content content) implements ReplyMessage {
-        static Reply decode(Source source) throws MalformedException {
+    record Reply(SessionId session, long number, int first, ResultContent content) implements ReplyMessage {
+        static Reply decode(ByteReader reader) throws MalformedException {
             return new Reply(
-                    SessionId.decode(source),
-                    source.getNatural(),
-                    source.getCount(Limits.BUNDLE_REQUESTS),
-                    Content.decode(source));
+                    SessionId.decode(reader),
+                    reader.getNatural(),
+                    reader.getCount(ProtocolLimits.BUNDLE_REQUESTS),
+                    ResultContent.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(session).putLong(number).putInt(first).put(content);
+        public void encode(ByteWriter writer) {
+            writer.put(session).putLong(number).putInt(first).put(content);
         }
     }
 
@@ -98,63 +98,67 @@ public sealed interface ReplyMessage extends Message {
      *
      * @param accept the ACCEPT that the sender has cast for that batch
      */
-    record Tentative(Subject accept, SessionId session, long number, Content content) implements ReplyMessage {
+    record Tentative(VoteSubject accept, SessionId session, long number, ResultContent content)
+            implements ReplyMessage {
         /**
          * Larger results are not sent tentatively, because sending them twice would take longer than waiting for the
          * decision.
          */
         public static final int MOST_BYTES = 64 * 1024;
 
-        static Tentative decode(Source source) throws MalformedException {
+        static Tentative decode(ByteReader reader) throws MalformedException {
             Tentative reply = new Tentative(
-                    Subject.decode(source), SessionId.decode(source), source.getNatural(), Content.decode(source));
-            Source.require(reply.accept.kind() == Subject.Kind.ACCEPT, "a tentative reply rests on no ACCEPT");
-            Source.require(
-                    !(reply.content instanceof Content.Whole whole) || whole.bytes().length <= MOST_BYTES,
+                    VoteSubject.decode(reader),
+                    SessionId.decode(reader),
+                    reader.getNatural(),
+                    ResultContent.decode(reader));
+            ByteReader.require(reply.accept.kind() == VoteSubject.Kind.ACCEPT, "a tentative reply rests on no ACCEPT");
+            ByteReader.require(
+                    !(reply.content instanceof ResultContent.Whole whole) || whole.bytes().length <= MOST_BYTES,
                     "a tentative reply is too large");
             return reply;
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(accept).put(session).putLong(number).put(content);
+        public void encode(ByteWriter writer) {
+            writer.put(accept).put(session).putLong(number).put(content);
         }
     }
 
-    /** The encoded {@link Result} of a command that was parked. */
-    record LateReply(SessionId session, Slot slot, Content content) implements ReplyMessage {
-        static LateReply decode(Source source) throws MalformedException {
-            return new LateReply(SessionId.decode(source), Slot.decode(source), Content.decode(source));
+    /** The encoded {@link RequestResult} of a command that was parked. */
+    record LateReply(SessionId session, RequestSlot slot, ResultContent content) implements ReplyMessage {
+        static LateReply decode(ByteReader reader) throws MalformedException {
+            return new LateReply(SessionId.decode(reader), RequestSlot.decode(reader), ResultContent.decode(reader));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(session).put(slot).put(content);
+        public void encode(ByteWriter writer) {
+            writer.put(session).put(slot).put(content);
         }
     }
 
     /** Answers {@link ClientMessage.Direct}. The result is null if the service never saw the call. */
-    record DirectReply(long id, @Nullable Result result) implements ReplyMessage {
-        static DirectReply decode(Source source) throws MalformedException {
-            return new DirectReply(source.getNatural(), source.getOptional(Result::decode));
+    record DirectReply(long id, @Nullable RequestResult result) implements ReplyMessage {
+        static DirectReply decode(ByteReader reader) throws MalformedException {
+            return new DirectReply(reader.getNatural(), reader.getOptional(RequestResult::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putOptional(result);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putOptional(result);
         }
     }
 
     /**
-     * Answers a read with an encoded {@link Result} for each query, starting at index {@code first}. A replica that
+     * Answers a read with an encoded {@link RequestResult} for each query, starting at index {@code first}. A replica that
      * declines the read sends none.
      *
-     * @param packed {@code count} {@link Content}s, which are left encoded because a client mostly just compares
+     * @param packed {@code count} {@link ResultContent}s, which are left encoded because a client mostly just compares
      *     them
      */
     record Answers(long id, int first, int count, byte[] packed) implements ReplyMessage {
-        public static Answers of(long id, int first, List<Content> contents) {
-            Encodable packed = sink -> contents.forEach(sink::put);
+        public static Answers of(long id, int first, List<ResultContent> contents) {
+            Encodable packed = writer -> contents.forEach(writer::put);
             return new Answers(id, first, contents.size(), packed.toBytes());
         }
 
@@ -163,12 +167,12 @@ public sealed interface ReplyMessage extends Message {
         }
 
         /** Decodes the contents, up to the first that is malformed. */
-        public List<Content> contents() {
-            Source source = new Source(ByteBuffer.wrap(packed));
-            List<Content> contents = new ArrayList<>();
+        public List<ResultContent> contents() {
+            ByteReader reader = new ByteReader(ByteBuffer.wrap(packed));
+            List<ResultContent> contents = new ArrayList<>();
             try {
                 while (contents.size() < count) {
-                    contents.add(Content.decode(source));
+                    contents.add(ResultContent.decode(reader));
                 }
                 return contents;
             } catch (MalformedException e) {
@@ -180,13 +184,14 @@ public sealed interface ReplyMessage extends Message {
          * Passes on each result with the index of its query. It stops at the first content that is a digest or is
          * malformed.
          */
-        public void forEachResult(ObjIntConsumer<Result> taker) {
-            Source source = new Source(ByteBuffer.wrap(packed));
+        public void forEachResult(ObjIntConsumer<RequestResult> taker) {
+            ByteReader reader = new ByteReader(ByteBuffer.wrap(packed));
             try {
-                for (int i = 0; i < count && source.getBoolean(); i++) {
-                    int length = source.getInt();
-                    Result result = Result.decode(source);
-                    Source.require(length == Result.HEADER_BYTES + result.bytes().length, "a result's length is wrong");
+                for (int i = 0; i < count && reader.getBoolean(); i++) {
+                    int length = reader.getInt();
+                    RequestResult result = RequestResult.decode(reader);
+                    ByteReader.require(
+                            length == RequestResult.HEADER_BYTES + result.bytes().length, "a result's length is wrong");
                     taker.accept(result, first + i);
                 }
             } catch (MalformedException e) {
@@ -194,24 +199,24 @@ public sealed interface ReplyMessage extends Message {
             }
         }
 
-        static Answers decode(Source source) throws MalformedException {
+        static Answers decode(ByteReader reader) throws MalformedException {
             return new Answers(
-                    source.getNatural(),
-                    source.getCount(ClientMessage.Read.MOST),
-                    source.getCount(ClientMessage.Read.MOST),
-                    source.getBytes());
+                    reader.getNatural(),
+                    reader.getCount(ClientMessage.Read.MOST),
+                    reader.getCount(ClientMessage.Read.MOST),
+                    reader.getBytes());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putInt(first).putInt(count).putBytes(packed);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putInt(first).putInt(count).putBytes(packed);
         }
     }
 
     /** Answers {@link ClientMessage.AskStatus}. The note is the replica's own text: never print it unescaped. */
     record StatusReport(
             long id,
-            Standing standing,
+            ParticipationState standing,
             long view,
             long regency,
             long decided,
@@ -222,7 +227,7 @@ public sealed interface ReplyMessage extends Message {
             List<Equivocation> evidence,
             boolean tentative,
             List<RoundTrip> roundTrips,
-            Condition condition,
+            MemoryAndClockStatus condition,
             String service)
             implements ReplyMessage {
         /** How much of the name of the service's class is sent. */
@@ -231,7 +236,7 @@ public sealed interface ReplyMessage extends Message {
         /** The report of a replica that holds no state yet. */
         public StatusReport(
                 long id,
-                Standing standing,
+                ParticipationState standing,
                 long view,
                 long regency,
                 long decided,
@@ -255,32 +260,32 @@ public sealed interface ReplyMessage extends Message {
                     evidence,
                     tentative,
                     roundTrips,
-                    Condition.UNKNOWN,
+                    MemoryAndClockStatus.UNKNOWN,
                     "");
         }
 
-        static StatusReport decode(Source source) throws MalformedException {
+        static StatusReport decode(ByteReader reader) throws MalformedException {
             return new StatusReport(
-                    source.getNatural(),
-                    source.getEnum(Standing.ALL),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getNatural(),
-                    source.getCount(Integer.MAX_VALUE),
-                    source.getString(4096),
-                    source.getList(View.MAX_MEMBERS, Equivocation::decode),
-                    source.getBoolean(),
-                    source.getList(View.MAX_MEMBERS, RoundTrip::decode),
-                    Condition.decode(source),
-                    source.getString(3 * SERVICE_CHARS));
+                    reader.getNatural(),
+                    reader.getEnum(ParticipationState.ALL),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getNatural(),
+                    reader.getCount(Integer.MAX_VALUE),
+                    reader.getString(4096),
+                    reader.getList(View.MAX_MEMBERS, Equivocation::decode),
+                    reader.getBoolean(),
+                    reader.getList(View.MAX_MEMBERS, RoundTrip::decode),
+                    MemoryAndClockStatus.decode(reader),
+                    reader.getString(3 * SERVICE_CHARS));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
-            sink.putLong(executed)
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putEnum(standing).putLong(view).putLong(regency).putLong(decided);
+            writer.putLong(executed)
                     .putLong(checkpoint)
                     .putInt(serviceVersion)
                     .putString(note)
@@ -288,19 +293,19 @@ public sealed interface ReplyMessage extends Message {
                     .putBoolean(tentative)
                     .putList(roundTrips)
                     .put(condition);
-            sink.putString(service);
+            writer.putString(service);
         }
     }
 
     /** Answers {@link ClientMessage.AskAudit} with the state's digest and length, if the replica knows them. */
     record AuditReport(long id, @Nullable Digest state, long bytes) implements ReplyMessage {
-        static AuditReport decode(Source source) throws MalformedException {
-            return new AuditReport(source.getNatural(), source.getOptional(Digest::decode), source.getNatural());
+        static AuditReport decode(ByteReader reader) throws MalformedException {
+            return new AuditReport(reader.getNatural(), reader.getOptional(Digest::decode), reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(id).putOptional(state).putLong(bytes);
+        public void encode(ByteWriter writer) {
+            writer.putLong(id).putOptional(state).putLong(bytes);
         }
     }
 }

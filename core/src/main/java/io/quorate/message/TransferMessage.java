@@ -1,15 +1,15 @@
 package io.quorate.message;
 
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Limits;
-import io.quorate.chain.ViewChain;
-import io.quorate.chain.ViewProof;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.ViewChain;
+import io.quorate.protocol.vote.ViewProof;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,13 +29,13 @@ public sealed interface TransferMessage extends Message {
 
     /** Asks for as many of these decisions as fit one message. */
     record FetchDecisions(Reader reader, long from, long through) implements TransferMessage {
-        static FetchDecisions decode(Source source) throws MalformedException {
-            return new FetchDecisions(source.getEnum(Reader.ALL), source.getNatural(), source.getNatural());
+        static FetchDecisions decode(ByteReader reader) throws MalformedException {
+            return new FetchDecisions(reader.getEnum(Reader.ALL), reader.getNatural(), reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putEnum(reader).putLong(from).putLong(through);
+        public void encode(ByteWriter writer) {
+            writer.putEnum(reader).putLong(from).putLong(through);
         }
     }
 
@@ -48,69 +48,69 @@ public sealed interface TransferMessage extends Message {
          * one decision of any size.
          */
         public static boolean isFull(List<Decision> page, long bytes) {
-            return page.size() >= MOST || bytes >= Limits.MIB;
+            return page.size() >= MOST || bytes >= ProtocolLimits.MIB;
         }
 
-        static Decisions decode(Source source) throws MalformedException {
+        static Decisions decode(ByteReader reader) throws MalformedException {
             return new Decisions(
-                    source.getEnum(Reader.ALL), source.getNatural(), source.getList(MOST, Decision::decode));
+                    reader.getEnum(Reader.ALL), reader.getNatural(), reader.getList(MOST, Decision::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putEnum(reader).putLong(from).putList(decisions);
+        public void encode(ByteWriter writer) {
+            writer.putEnum(reader).putLong(from).putList(decisions);
         }
     }
 
     /** Asks for the proofs of the views after this one. */
     record FetchViews(long known) implements TransferMessage {
-        static FetchViews decode(Source source) throws MalformedException {
-            return new FetchViews(source.getNatural());
+        static FetchViews decode(ByteReader reader) throws MalformedException {
+            return new FetchViews(reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(known);
+        public void encode(ByteWriter writer) {
+            writer.putLong(known);
         }
     }
 
     /** Answers {@link FetchViews}. */
     record Views(List<ViewProof> proofs) implements TransferMessage {
-        static Views decode(Source source) throws MalformedException {
-            return new Views(source.getList(ViewChain.PAGE, ViewProof::decode));
+        static Views decode(ByteReader reader) throws MalformedException {
+            return new Views(reader.getList(ViewChain.PAGE, ViewProof::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putList(proofs);
+        public void encode(ByteWriter writer) {
+            writer.putList(proofs);
         }
     }
 
     /** Asks which checkpoints the peer holds, and that it keep them and their log for a while. */
     record FetchOffers(long knownView) implements TransferMessage {
-        static FetchOffers decode(Source source) throws MalformedException {
-            return new FetchOffers(source.getNatural());
+        static FetchOffers decode(ByteReader reader) throws MalformedException {
+            return new FetchOffers(reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putLong(knownView);
+        public void encode(ByteWriter writer) {
+            writer.putLong(knownView);
         }
     }
 
     /** One checkpoint on offer, with its instance's ACCEPT certificate unless that instance is 0. */
-    record Offer(Digest digest, long bytes, @Nullable Certificate decision) implements Encodable {
+    record Offer(Digest digest, long bytes, @Nullable QuorumCertificate decision) implements Encodable {
         public long instance() {
             return decision == null ? 0 : decision.instance();
         }
 
-        static Offer decode(Source source) throws MalformedException {
-            return new Offer(Digest.decode(source), source.getNatural(), source.getOptional(Certificate::decode));
+        static Offer decode(ByteReader reader) throws MalformedException {
+            return new Offer(Digest.decode(reader), reader.getNatural(), reader.getOptional(QuorumCertificate::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(digest).putLong(bytes).putOptional(decision);
+        public void encode(ByteWriter writer) {
+            writer.put(digest).putLong(bytes).putOptional(decision);
         }
     }
 
@@ -118,28 +118,28 @@ public sealed interface TransferMessage extends Message {
     record Offers(List<ViewProof> views, int leader, List<Offer> offers) implements TransferMessage {
         public static final int MOST = 8;
 
-        static Offers decode(Source source) throws MalformedException {
+        static Offers decode(ByteReader reader) throws MalformedException {
             return new Offers(
-                    source.getList(ViewChain.PAGE, ViewProof::decode),
-                    source.getInt(),
-                    source.getList(MOST, Offer::decode));
+                    reader.getList(ViewChain.PAGE, ViewProof::decode),
+                    reader.getInt(),
+                    reader.getList(MOST, Offer::decode));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.putList(views).putInt(leader).putList(offers);
+        public void encode(ByteWriter writer) {
+            writer.putList(views).putInt(leader).putList(offers);
         }
     }
 
     /** Asks for one chunk of the checkpoint with this digest. */
     record FetchChunk(Digest checkpoint, long offset) implements TransferMessage {
-        static FetchChunk decode(Source source) throws MalformedException {
-            return new FetchChunk(Digest.decode(source), source.getNatural());
+        static FetchChunk decode(ByteReader reader) throws MalformedException {
+            return new FetchChunk(Digest.decode(reader), reader.getNatural());
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(checkpoint).putLong(offset);
+        public void encode(ByteWriter writer) {
+            writer.put(checkpoint).putLong(offset);
         }
     }
 
@@ -147,13 +147,13 @@ public sealed interface TransferMessage extends Message {
     record Chunk(Digest checkpoint, long offset, byte[] bytes) implements TransferMessage {
         public static final int BYTES = 256 * 1024;
 
-        static Chunk decode(Source source) throws MalformedException {
-            return new Chunk(Digest.decode(source), source.getNatural(), source.getBytes(BYTES));
+        static Chunk decode(ByteReader reader) throws MalformedException {
+            return new Chunk(Digest.decode(reader), reader.getNatural(), reader.getBytes(BYTES));
         }
 
         @Override
-        public void encode(Sink sink) {
-            sink.put(checkpoint).putLong(offset).putBytes(bytes);
+        public void encode(ByteWriter writer) {
+            writer.put(checkpoint).putLong(offset).putBytes(bytes);
         }
     }
 }

@@ -1,11 +1,11 @@
 package io.quorate.monitor;
 
 import io.quorate.membership.Member;
-import io.quorate.message.Condition;
-import io.quorate.message.Standing;
-import io.quorate.ordering.Outlook.Sighting;
-import io.quorate.settings.Address;
-import io.quorate.settings.Text;
+import io.quorate.message.MemoryAndClockStatus;
+import io.quorate.message.ParticipationState;
+import io.quorate.ordering.OrderingStatus.PeerReport;
+import io.quorate.settings.NetworkAddress;
+import io.quorate.text.UntrustedText;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -42,12 +42,12 @@ final class StatusPage {
 
     private StatusPage() {}
 
-    static String of(String cluster, Picture picture, String objection, List<Rates.Point> rates) {
-        String title = "Quorate replica " + picture.self();
-        String note = objection.contains(picture.status().note())
+    static String of(String cluster, StatusSample sample, String objection, List<ThroughputHistory.Point> rates) {
+        String title = "Quorate replica " + sample.self();
+        String note = objection.contains(sample.status().note())
                 ? ""
-                : picture.status().note();
-        Condition condition = picture.status().condition();
+                : sample.status().note();
+        MemoryAndClockStatus condition = sample.status().condition();
         return HEAD
                 + "<title>" + title + "</title>\n<h1>" + title + "</h1>\n"
                 + (objection.isEmpty()
@@ -58,12 +58,12 @@ final class StatusPage {
                         .map(warning -> "<p class=bad>" + escaped(warning) + "</p>\n")
                         .collect(Collectors.joining())
                 + "<dl>" + fact("Cluster", cluster)
-                + fact("View", picture.view().number())
-                + fact("f", picture.view().f())
-                + fact("Leader", picture.leader())
-                + fact("Regency", picture.status().regency())
-                + fact("Lag", number(picture.lag()))
-                + fact("Clients", number(picture.vitals().outlook().clients()))
+                + fact("View", sample.view().number())
+                + fact("f", sample.view().f())
+                + fact("Leader", sample.leader())
+                + fact("Regency", sample.status().regency())
+                + fact("Lag", number(sample.lag()))
+                + fact("Clients", number(sample.gauges().orderingStatus().clients()))
                 + (condition.budgetBytes() == 0
                         ? ""
                         : fact(
@@ -72,10 +72,10 @@ final class StatusPage {
                                         + " MiB"))
                 + "</dl>\n<h2>Members, as this replica hears them</h2>\n<table>\n"
                 + "<tr><th>Replica<th>Address<th>State<th>Decided<th>Behind\n"
-                + picture.view().everyone().stream()
-                        .map(member -> row(picture, member))
+                + sample.view().everyone().stream()
+                        .map(member -> row(sample, member))
                         .collect(Collectors.joining())
-                + "</table>\n" + RateChart.of(rates)
+                + "</table>\n" + ThroughputChart.of(rates)
                 + "<p><a href=metrics>Metrics</a></p>\n</html>\n";
     }
 
@@ -83,27 +83,25 @@ final class StatusPage {
         return "<div><dt>" + name + "<dd>" + value + "</div>";
     }
 
-    private static String row(Picture picture, Member member) {
-        Sighting seen = member.id() == picture.self()
-                ? new Sighting(
-                        member.id(),
-                        picture.status().standing(),
-                        picture.status().decided())
-                : picture.peers().stream()
+    private static String row(StatusSample sample, Member member) {
+        PeerReport seen = member.id() == sample.self()
+                ? new PeerReport(
+                        member.id(), sample.status().standing(), sample.status().decided())
+                : sample.peers().stream()
                         .filter(peer -> peer.id() == member.id())
                         .findAny()
-                        .orElse(new Sighting(member.id(), null, 0));
-        Standing standing = seen.standing();
-        boolean accused = picture.status().evidence().stream().anyMatch(proof -> proof.culprit() == member.id());
-        return "<tr><td>" + member.id() + (member.id() == picture.self() ? " (this one)" : "")
-                + "<td>" + escaped(new Address(member.host(), member.port()).toString())
-                + "<td class=" + (standing == Standing.VOTING && !accused ? "good" : "bad") + ">"
-                + (standing == null ? "not heard" : Meters.wordFor(standing))
-                + (member.id() == picture.leader() ? ", leader" : "") + (accused ? ", proven faulty" : "")
+                        .orElse(new PeerReport(member.id(), null, 0));
+        ParticipationState standing = seen.standing();
+        boolean accused = sample.status().evidence().stream().anyMatch(proof -> proof.culprit() == member.id());
+        return "<tr><td>" + member.id() + (member.id() == sample.self() ? " (this one)" : "")
+                + "<td>" + escaped(new NetworkAddress(member.host(), member.port()).toString())
+                + "<td class=" + (standing == ParticipationState.VOTING && !accused ? "good" : "bad") + ">"
+                + (standing == null ? "not heard" : ReplicaMeters.wordFor(standing))
+                + (member.id() == sample.leader() ? ", leader" : "") + (accused ? ", proven faulty" : "")
                 + (standing == null
                         ? "<td><td>"
                         : "<td>" + number(seen.decided()) + "<td>"
-                                + number(Math.max(0, picture.groupDecided() - seen.decided())))
+                                + number(Math.max(0, sample.groupDecided() - seen.decided())))
                 + "\n";
     }
 
@@ -112,6 +110,9 @@ final class StatusPage {
     }
 
     private static String escaped(String text) {
-        return Text.printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+        return UntrustedText.printable(text)
+                .replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;");
     }
 }

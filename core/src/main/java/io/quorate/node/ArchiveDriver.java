@@ -1,16 +1,16 @@
 package io.quorate.node;
 
-import io.quorate.accounting.Accounts;
+import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.catchup.DecisionServer;
-import io.quorate.chain.Limits;
-import io.quorate.execution.Seeder;
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
+import io.quorate.execution.recovery.StateServer;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.FetchChunk;
 import io.quorate.message.TransferMessage.FetchDecisions;
+import io.quorate.protocol.limits.ProtocolLimits;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.Checkpoints;
+import io.quorate.storage.CheckpointStore;
 
 /**
  * Runs the archive thread, which serves old decisions, checkpoints and backups from the disk. That work has a thread of
@@ -18,18 +18,18 @@ import io.quorate.storage.Checkpoints;
  * thread.
  */
 final class ArchiveDriver {
-    private final Accounts accounts;
-    private final Lane queue;
+    private final ReplicaAccounts accounts;
+    private final BoundedTaskQueue queue;
     private final DecisionServer decisions;
-    private final Seeder seeder;
+    private final StateServer stateServer;
     private final Runnable tick;
 
-    ArchiveDriver(Accounts accounts, Lane queue, Seeder seeder) {
+    ArchiveDriver(ReplicaAccounts accounts, BoundedTaskQueue queue, StateServer stateServer) {
         this.accounts = accounts;
         this.queue = queue;
-        this.seeder = seeder;
+        this.stateServer = stateServer;
         decisions = new DecisionServer(accounts.host());
-        tick = queue.signal(seeder::onTick);
+        tick = queue.signal(stateServer::onTick);
     }
 
     void tick() {
@@ -38,35 +38,35 @@ final class ArchiveDriver {
 
     void onFetchDecisions(int peer, FetchDecisions fetch) {
         // The request counts as the size of the page that it asks for, since that is the work that others wait behind.
-        readHistory(peer, Limits.MIB, () -> decisions.onFetch(peer, fetch));
+        readHistory(peer, ProtocolLimits.MIB, () -> decisions.onFetch(peer, fetch));
     }
 
     void onCheckpointRequest(int peer, TransferMessage request) {
-        readHistory(peer, 0, () -> seeder.onPeerMessage(peer, request));
+        readHistory(peer, 0, () -> stateServer.onPeerMessage(peer, request));
     }
 
     /** A peer that has been sent more than any recovery needs gets no answer, and the disk is not read for it. */
-    private void readHistory(int peer, int bytes, Lane.Task task) {
+    private void readHistory(int peer, int bytes, BoundedTaskQueue.Task task) {
         queue.offer(peer, bytes, () -> {
             if (accounts.peers().mayReadHistory(peer)) {
                 task.run();
             } else {
-                accounts.host().count(Event.SHED);
+                accounts.host().count(CountedEvent.SHED);
             }
         });
     }
 
     void onPeerExecuted(int peer, long instance) {
-        queue.offer(peer, 0, () -> seeder.onPeerExecuted(peer, instance));
+        queue.offer(peer, 0, () -> stateServer.onPeerExecuted(peer, instance));
     }
 
     /** Serves a chunk of a backup to a client whose right to it is known to hold until the given time. */
-    void onBackupFetch(Caller caller, FetchChunk fetch, long untilMillis) {
-        queue.offer(caller.identity(), 0, () -> seeder.onClientFetch(caller, fetch, untilMillis));
+    void onBackupFetch(ClientConnectionId caller, FetchChunk fetch, long untilMillis) {
+        queue.offer(caller.identity(), 0, () -> stateServer.onClientFetch(caller, fetch, untilMillis));
     }
 
-    void onBackupWritten(Checkpoint description, Checkpoints.Draft draft) {
-        seeder.onBackupWritten(description, draft);
+    void onBackupWritten(Checkpoint description, CheckpointStore.Draft draft) {
+        stateServer.onBackupWritten(description, draft);
     }
 
     long queuedBytes() {
@@ -75,6 +75,6 @@ final class ArchiveDriver {
 
     /** Closes the files that are being served. The archive thread must have stopped. */
     void close() {
-        seeder.close();
+        stateServer.close();
     }
 }

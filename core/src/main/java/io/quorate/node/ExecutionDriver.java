@@ -1,28 +1,28 @@
 package io.quorate.node;
 
 import io.quorate.LocalFailureException;
-import io.quorate.accounting.Accounts;
-import io.quorate.chain.Batch;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.Subject;
+import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.Execution;
-import io.quorate.execution.FailedRequest;
-import io.quorate.execution.QuorumContact;
-import io.quorate.execution.Routes;
-import io.quorate.host.Caller;
-import io.quorate.host.Host;
+import io.quorate.execution.replies.QuorumFreshness;
+import io.quorate.execution.replies.ReplyRoutes;
+import io.quorate.execution.service.FailedRequest;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.ReplicaHost;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.Member;
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Condition;
+import io.quorate.message.MemoryAndClockStatus;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
 import io.quorate.message.TransferMessage.FetchChunk;
-import io.quorate.ordering.Outlet;
+import io.quorate.ordering.OrderingOutput;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.vote.VoteSubject;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.Checkpoints;
+import io.quorate.storage.CheckpointStore;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -36,23 +36,23 @@ import org.jspecify.annotations.Nullable;
  * into tasks for that thread, and publishes how far execution has got. Ordering therefore never waits for the service.
  * Unless a method says otherwise, it is called on the ordering thread.
  */
-final class ExecutionDriver implements Outlet, Execution.Listener {
+final class ExecutionDriver implements OrderingOutput, Execution.Listener {
     /** How far ordering has got. Execution needs only the newest of these, since it reads the decisions from the log. */
     private record Progress(
-            long decided, @Nullable Batch locked, @Nullable Subject accepted) {}
+            long decided, @Nullable Batch locked, @Nullable VoteSubject accepted) {}
 
-    private final Host host;
-    private final Lane queue;
+    private final ReplicaHost host;
+    private final BoundedTaskQueue queue;
     private final ArchiveDriver archive;
     private final Consumer<Ledger> restoredLedgers;
-    private final Routes routes = new Routes();
+    private final ReplyRoutes routes = new ReplyRoutes();
     private final Execution execution;
-    private final QuorumContact contact;
+    private final QuorumFreshness contact;
     private final Runnable execute;
     private final Runnable tick;
-    private final Set<Caller> directCallers = new HashSet<>();
+    private final Set<ClientConnectionId> directCallers = new HashSet<>();
     private volatile Progress progress = new Progress(0, null, null);
-    private volatile Executed executed = new Executed(0, 0, Long.MAX_VALUE, true, "");
+    private volatile ExecutionProgress executed = new ExecutionProgress(0, 0, Long.MAX_VALUE, true, "");
 
     /** The last instance that ordering has locked or decided. */
     private long reached;
@@ -62,10 +62,10 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
 
     /** Each ledger that execution restores is passed to the given consumer, on the execution thread. */
     ExecutionDriver(
-            Accounts accounts,
+            ReplicaAccounts accounts,
             Digest clusterId,
-            Pipeline.Parts parts,
-            Lane queue,
+            OrderingDriver.Parts parts,
+            BoundedTaskQueue queue,
             ArchiveDriver archive,
             Consumer<Ledger> restoredLedgers) {
         this.host = accounts.host();
@@ -75,7 +75,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
         execute = queue.signal(this::execute);
         execution =
                 new Execution(accounts, clusterId, parts.service(), routes, parts.transfers(), parts.stopping(), this);
-        contact = execution.contact();
+        contact = execution.freshness();
         tick = queue.signal(() -> {
             execution.onTick();
             execute();
@@ -104,7 +104,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
     }
 
     /** For any thread. Whether this is the connection to which the session's replies go. */
-    boolean isRoutedTo(SessionId session, Caller caller) {
+    boolean isRoutedTo(SessionId session, ClientConnectionId caller) {
         return routes.leadsTo(session, caller);
     }
 
@@ -112,7 +112,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
         queue.offer(peer, message.encodedBytes(), thenExecute(() -> execution.onPeerMessage(peer, message)));
     }
 
-    void onAskAudit(Caller caller, ClientMessage.AskAudit ask) {
+    void onAskAudit(ClientConnectionId caller, ClientMessage.AskAudit ask) {
         offer(caller, 0, () -> execution.onAskAudit(caller, ask));
     }
 
@@ -122,7 +122,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
      * state is gone for good. A replica that no quorum confirms sends nothing, so the client asks another and may come
      * back.
      */
-    void onBackupFetch(Caller caller, FetchChunk fetch) {
+    void onBackupFetch(ClientConnectionId caller, FetchChunk fetch) {
         offer(caller, 0, () -> {
             long untilMillis = contact.untilMillis();
             if (execution.mayBackUp(caller)) {
@@ -135,7 +135,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
     }
 
     /** Queues a direct call. If this replica does not vote or has no room, it replies that the service never saw the call. */
-    void onDirect(Caller caller, ClientMessage.Direct call, boolean voting) {
+    void onDirect(ClientConnectionId caller, ClientMessage.Direct call, boolean voting) {
         long instance = reached;
         directCallers.add(caller);
         if (!voting || !offer(caller, call.payload().length, () -> execution.onDirect(caller, call, instance))) {
@@ -143,17 +143,17 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
         }
     }
 
-    void onClientClosed(Caller caller) {
+    void onClientClosed(ClientConnectionId caller) {
         if (directCallers.remove(caller)) {
             queue.post(() -> execution.onClientClosed(caller));
         }
     }
 
-    private boolean offer(Caller caller, int bytes, Lane.Task task) {
+    private boolean offer(ClientConnectionId caller, int bytes, BoundedTaskQueue.Task task) {
         return queue.offer(caller.identity(), bytes, thenExecute(task));
     }
 
-    private Lane.Task thenExecute(Lane.Task task) {
+    private BoundedTaskQueue.Task thenExecute(BoundedTaskQueue.Task task) {
         return () -> {
             task.run();
             execute.run();
@@ -166,7 +166,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
         execution.onProgress(newest.decided(), newest.locked());
         execution.onAccepted(newest.accepted());
         boolean more = step();
-        executed = new Executed(
+        executed = new ExecutionProgress(
                 execution.executed(),
                 execution.answeredQuestions(),
                 execution.dueMillis(),
@@ -183,18 +183,18 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
         } catch (LocalFailureException e) {
             if (Arrays.stream(e.getSuppressed())
                     .anyMatch(detail -> detail instanceof FailedRequest request && request.instance() > votingSince)) {
-                e.addSuppressed(new FirstAttempt());
+                e.addSuppressed(new FirstAttemptMarker());
             }
             throw e;
         }
     }
 
     @Override
-    public void onProgress(long decided, @Nullable Batch locked, @Nullable Subject accepted) {
+    public void onProgress(long decided, @Nullable Batch locked, @Nullable VoteSubject accepted) {
         reached = locked == null ? decided : decided + 1;
         Batch useful = execution.executesEarly() ? locked : null;
         Batch before = progress.locked();
-        Subject promised = useful != null && execution.repliesTentatively() ? accepted : null;
+        VoteSubject promised = useful != null && execution.repliesTentatively() ? accepted : null;
         if (decided != progress.decided()
                 || !Objects.equals(promised, progress.accepted())
                 || (useful != null && (before == null || !before.digest().equals(useful.digest())))) {
@@ -205,7 +205,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
 
     /** For any thread. */
     @Override
-    public Executed executed() {
+    public ExecutionProgress executed() {
         return executed;
     }
 
@@ -232,29 +232,29 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
     }
 
     @Override
-    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+    public void onRead(ClientConnectionId caller, ClientMessage.Read read, long instance) {
         offer(caller, read.encodedBytes(), () -> execution.onRead(caller, read, instance));
     }
 
     @Override
-    public boolean route(SessionId session, Caller caller, int replier) {
+    public boolean route(SessionId session, ClientConnectionId caller, int replier) {
         return routes.set(session, caller, replier);
     }
 
     @Override
-    public void unroute(SessionId session, Caller caller) {
+    public void unroute(SessionId session, ClientConnectionId caller) {
         routes.clear(session, caller);
     }
 
     @Override
-    public void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole) {
+    public void onRepliesMissed(ClientConnectionId caller, SessionId session, long first, long last, boolean whole) {
         if (first <= last) {
             offer(caller, 0, () -> execution.repeat(caller, session, first, last, whole));
         }
     }
 
     @Override
-    public void onLateRepliesMissed(Caller caller, SessionId session, boolean whole) {
+    public void onLateRepliesMissed(ClientConnectionId caller, SessionId session, boolean whole) {
         offer(caller, 0, () -> execution.repeatLate(caller, session, whole));
     }
 
@@ -266,7 +266,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
 
     /** On the execution thread. */
     @Override
-    public void onBackupWritten(Checkpoint description, Checkpoints.Draft draft) {
+    public void onBackupWritten(Checkpoint description, CheckpointStore.Draft draft) {
         archive.onBackupWritten(description, draft);
     }
 
@@ -281,7 +281,7 @@ final class ExecutionDriver implements Outlet, Execution.Listener {
     }
 
     /** For any thread. */
-    Condition condition() {
+    MemoryAndClockStatus condition() {
         return execution.condition();
     }
 

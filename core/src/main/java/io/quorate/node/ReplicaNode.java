@@ -1,20 +1,20 @@
 package io.quorate.node;
 
 import io.quorate.Service;
-import io.quorate.chain.ViewChain;
 import io.quorate.crypto.Digest;
-import io.quorate.execution.TransferProvider;
-import io.quorate.host.Caller;
-import io.quorate.host.Host;
+import io.quorate.execution.recovery.TransferProvider;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.ReplicaHost;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
+import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage.StatusReport;
-import io.quorate.message.Standing;
-import io.quorate.ordering.Founding;
-import io.quorate.ordering.Outlet;
+import io.quorate.ordering.OrderingOutput;
+import io.quorate.ordering.views.MemoryClusterFounding;
+import io.quorate.protocol.vote.ViewChain;
 import io.quorate.storage.Checkpoint;
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A whole replica without its sockets, files and threads, which it gets from its {@link Host} and its {@link Lanes}.
+ * A whole replica without its sockets, files and threads, which it gets from its {@link ReplicaHost} and its {@link ReplicaExecutors}.
  * Production and the simulator both run this class. A failure in any of its tasks stops the replica for good, and is
  * reported to the {@link Owner}.
  *
@@ -55,26 +55,27 @@ public final class ReplicaNode {
         }
     }
 
-    private final Host host;
+    private final ReplicaHost host;
     private final int serviceVersion;
     private final String serviceClass;
-    private final Pipeline.Parts parts;
+    private final OrderingDriver.Parts parts;
 
     private final AtomicBoolean stopped = new AtomicBoolean();
 
     /** The clients that connected before ordering began. A cluster without storage must first agree on its id. */
-    private final Set<Caller> callers = new LinkedHashSet<>();
+    private final Set<ClientConnectionId> callers = new LinkedHashSet<>();
 
     private final Set<Integer> links = new TreeSet<>();
-    private @Nullable Founding founding;
-    private volatile @Nullable Pipeline pipeline;
+    private @Nullable MemoryClusterFounding founding;
+    private volatile @Nullable OrderingDriver driver;
 
-    public ReplicaNode(Host host, Service service, Lanes lanes, TransferProvider transfers, Owner owner) {
+    public ReplicaNode(
+            ReplicaHost host, Service service, ReplicaExecutors executors, TransferProvider transfers, Owner owner) {
         this.host = host;
         this.serviceVersion = service.version();
         String name = service.getClass().getName();
         this.serviceClass = name.substring(0, Math.min(name.length(), StatusReport.SERVICE_CHARS));
-        this.parts = new Pipeline.Parts(service, transfers, lanes, owner, this::guard, stopped::get);
+        this.parts = new OrderingDriver.Parts(service, transfers, executors, owner, this::guard, stopped::get);
     }
 
     public void start() {
@@ -84,7 +85,7 @@ public final class ReplicaNode {
                         .link(host.known().get().everyone().stream()
                                 .filter(member -> member.id() != host.self())
                                 .toList());
-                founding = new Founding(host);
+                founding = new MemoryClusterFounding(host);
                 beginIfFounded(founding);
             } else {
                 begin(host.keys().genesis().id(), false);
@@ -92,16 +93,16 @@ public final class ReplicaNode {
         });
     }
 
-    private void beginIfFounded(Founding life) {
-        Digest clusterId = life.clusterId();
-        if (pipeline == null && clusterId != null) {
-            begin(clusterId, life.isFounder());
+    private void beginIfFounded(MemoryClusterFounding foundingState) {
+        Digest clusterId = foundingState.clusterId();
+        if (driver == null && clusterId != null) {
+            begin(clusterId, foundingState.isFounder());
         }
     }
 
     private void begin(Digest clusterId, boolean founder) {
-        Pipeline begun = new Pipeline(host, parts, clusterId, founder);
-        pipeline = begun;
+        OrderingDriver begun = new OrderingDriver(host, parts, clusterId, founder);
+        driver = begun;
         begun.execution().start();
         begun.order(ordering -> {
             links.forEach(peer -> ordering.onPeerLink(peer, true));
@@ -115,29 +116,29 @@ public final class ReplicaNode {
             if (founding != null) {
                 founding.onTick();
             }
-            withPipeline(Pipeline::onTick);
+            withDriver(OrderingDriver::onTick);
         });
     }
 
     public void onPeerMessage(int replica, Message message) {
         guard(() -> {
-            if (founding != null && message instanceof PeerMessage.Founding life) {
-                founding.onMessage(replica, life);
+            if (founding != null && message instanceof PeerMessage.Founding foundingState) {
+                founding.onMessage(replica, foundingState);
                 beginIfFounded(founding);
             } else if (founding == null || founding.agreesWith(replica)) {
-                withPipeline(running -> running.onPeerMessage(replica, message));
+                withDriver(running -> running.onPeerMessage(replica, message));
             }
         });
     }
 
     /** Takes a message that came on an introduction, from a replica or client that may not be in the view. */
     public void onIntroduction(Message message, Consumer<Message> reply) {
-        guard(() -> withPipeline(running -> running.onIntroduction(message, reply)));
+        guard(() -> withDriver(running -> running.onIntroduction(message, reply)));
     }
 
     /** The chain of views as far as the log has got, once it has been read. For any thread. */
     public @Nullable ViewChain views() {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         return running == null ? null : running.views();
     }
 
@@ -155,16 +156,16 @@ public final class ReplicaNode {
             if (founding != null) {
                 founding.onPeerLink(replica, up);
             }
-            withPipeline(running -> running.order(ordering -> ordering.onPeerLink(replica, up)));
+            withDriver(running -> running.order(ordering -> ordering.onPeerLink(replica, up)));
         });
     }
 
-    public void onClientConnected(Caller caller) {
+    public void onClientConnected(ClientConnectionId caller) {
         guard(() -> {
-            if (pipeline == null) {
+            if (driver == null) {
                 callers.add(caller);
             }
-            withPipeline(running -> running.order(ordering -> ordering.onClientConnected(caller)));
+            withDriver(running -> running.order(ordering -> ordering.onClientConnected(caller)));
         });
     }
 
@@ -173,35 +174,35 @@ public final class ReplicaNode {
      *
      * @return false if the message is forged, in which case no more work should be done ahead for this client
      */
-    public boolean prepare(Caller caller, Message message) {
-        Pipeline running = pipeline;
+    public boolean prepare(ClientConnectionId caller, Message message) {
+        OrderingDriver running = driver;
         return running == null || running.prepare(caller, message);
     }
 
-    public void onClientMessage(Caller caller, Message message) {
+    public void onClientMessage(ClientConnectionId caller, Message message) {
         guard(() -> {
-            Pipeline current = pipeline;
+            OrderingDriver current = driver;
             if (current != null && !current.admits(caller, message)) {
                 return;
             }
             if (message instanceof ClientMessage.AskStatus ask) {
                 host.network().reply(caller, status(ask.id()));
             } else {
-                withPipeline(running -> running.onClientMessage(caller, message));
+                withDriver(running -> running.onClientMessage(caller, message));
             }
         });
     }
 
-    public void onClientClosed(Caller caller) {
+    public void onClientClosed(ClientConnectionId caller) {
         guard(() -> {
             callers.remove(caller);
-            withPipeline(running -> running.onClientClosed(caller));
+            withDriver(running -> running.onClientClosed(caller));
         });
     }
 
-    public Vitals vitals() {
-        Pipeline running = pipeline;
-        return running == null ? Vitals.NONE : running.vitals();
+    public NodeGauges gauges() {
+        OrderingDriver running = driver;
+        return running == null ? NodeGauges.NONE : running.gauges();
     }
 
     /** For any thread. */
@@ -210,11 +211,11 @@ public final class ReplicaNode {
     }
 
     private StatusReport status(long id) {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         if (running == null) {
             return new StatusReport(
                     id,
-                    Standing.STARTING,
+                    ParticipationState.STARTING,
                     0,
                     0,
                     0,
@@ -226,13 +227,13 @@ public final class ReplicaNode {
                     false,
                     List.of());
         }
-        Outlet.Executed executed = running.execution().executed();
+        OrderingOutput.ExecutionProgress executed = running.execution().executed();
         Position position = running.position();
         List<Checkpoint> checkpoints = host.storage().checkpoints().list();
-        boolean starting = position.standing() == Standing.STARTING;
+        boolean starting = position.standing() == ParticipationState.STARTING;
         return new StatusReport(
                 id,
-                executed.recovering() && !starting ? Standing.RECOVERING : position.standing(),
+                executed.recovering() && !starting ? ParticipationState.RECOVERING : position.standing(),
                 position.view(),
                 position.regency(),
                 Math.max(position.decided(), executed.instance()),
@@ -241,7 +242,7 @@ public final class ReplicaNode {
                 serviceVersion,
                 starting
                         ? "at its first start, it waits to hear from a quorum"
-                        : position.standing() == Standing.VOTING
+                        : position.standing() == ParticipationState.VOTING
                                         && !executed.recovering()
                                         && executed.note().isEmpty()
                                 ? parts.owner().note()
@@ -258,7 +259,7 @@ public final class ReplicaNode {
      * stop. Any thread may call it.
      */
     public boolean prepareStop() {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         return running != null && running.execution().prepareStop();
     }
 
@@ -272,7 +273,7 @@ public final class ReplicaNode {
 
     /** The last instance whose results this run has given out. The replica's threads must have stopped. */
     public long answered() {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         return running == null ? 0 : running.execution().answered();
     }
 
@@ -280,7 +281,7 @@ public final class ReplicaNode {
      * Takes a checkpoint if the next start would otherwise have a long replay. The replica's threads must have stopped.
      */
     public void checkpointBeforeStop() throws IOException {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         if (running != null) {
             running.execution().checkpointBeforeStop();
         }
@@ -288,20 +289,20 @@ public final class ReplicaNode {
 
     /** Closes the files of a transfer that was under way. The replica's threads must have stopped. */
     public void release() throws IOException {
-        Pipeline running = pipeline;
+        OrderingDriver running = driver;
         if (running != null) {
             running.release();
         }
     }
 
-    private void withPipeline(Consumer<Pipeline> action) {
-        Pipeline running = pipeline;
+    private void withDriver(Consumer<OrderingDriver> action) {
+        OrderingDriver running = driver;
         if (running != null) {
             action.accept(running);
         }
     }
 
-    private void guard(Lane.Task task) {
+    private void guard(BoundedTaskQueue.Task task) {
         try {
             if (!stopped.get()) {
                 task.run();

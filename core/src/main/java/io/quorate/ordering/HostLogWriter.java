@@ -1,13 +1,13 @@
 package io.quorate.ordering;
 
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
 import io.quorate.ordering.consensus.LogWriter;
-import io.quorate.storage.Log;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.storage.ConsensusLog;
 
 /** Lets consensus write to the replica's log, without access to the rest of the storage. */
-record HostLogWriter(Log log, long mostBacklogBytes) implements LogWriter {
-    HostLogWriter(Host host) {
+public record HostLogWriter(ConsensusLog log, long mostBacklogBytes) implements LogWriter {
+    public HostLogWriter(ReplicaHost host) {
         this(host.storage().log(), host.settings().heap().logQueueBytes());
     }
 

@@ -1,18 +1,19 @@
 package io.quorate.ordering;
 
 import io.quorate.crypto.Signer;
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
 import io.quorate.message.PeerMessage;
-import io.quorate.ordering.consensus.LocalReplica;
+import io.quorate.ordering.consensus.ReplicaContext;
+import io.quorate.ordering.views.RejoinRequester;
 
 /** Gives consensus and leader change the replica's identity and its links to peers, and nothing else of the host. */
-final class HostReplica implements LocalReplica {
-    private final Host host;
-    private final Rejoining rejoining;
+final class HostReplica implements ReplicaContext {
+    private final ReplicaHost host;
+    private final RejoinRequester rejoin;
 
-    HostReplica(Host host, Rejoining rejoining) {
+    HostReplica(ReplicaHost host, RejoinRequester rejoin) {
         this.host = host;
-        this.rejoining = rejoining;
+        this.rejoin = rejoin;
     }
 
     @Override
@@ -27,7 +28,7 @@ final class HostReplica implements LocalReplica {
 
     @Override
     public boolean mayVote() {
-        return rejoining.mayVote();
+        return rejoin.mayVote();
     }
 
     @Override

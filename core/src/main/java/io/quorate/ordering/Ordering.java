@@ -1,30 +1,32 @@
 package io.quorate.ordering;
 
-import io.quorate.accounting.Accounts;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Notary;
-import io.quorate.chain.Requests;
-import io.quorate.chain.Subject;
-import io.quorate.chain.ViewChain;
-import io.quorate.chain.ViewProof;
+import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
-import io.quorate.host.Host;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
+import io.quorate.host.ReplicaHost;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
+import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage.History;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.RoundTrip;
-import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.ordering.pending.Pending;
+import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.pending.PendingBundles;
+import io.quorate.ordering.views.ViewFollower;
 import io.quorate.ordering.views.ViewListener;
-import io.quorate.storage.Regency;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.ViewChain;
+import io.quorate.protocol.vote.ViewProof;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,23 +42,23 @@ import org.slf4j.LoggerFactory;
  *
  * <p>This class handles the start. It waits until execution has restored the ledger. If the log is freshly formatted,
  * it also waits until a quorum reports no history, because the directory could be a second copy of one that has already
- * voted. It then creates the {@link Participant}, which does the ordering from there on.
+ * voted. It then creates the {@link OrderingParticipant}, which does the ordering from there on.
  */
 public final class Ordering {
     private static final Logger LOG = LoggerFactory.getLogger(Ordering.class);
 
-    private final Host host;
-    private final Accounts accounts;
-    private final Notary notary;
-    private final Outlet outlet;
+    private final ReplicaHost host;
+    private final ReplicaAccounts accounts;
+    private final VoteSignatures signatures;
+    private final OrderingOutput output;
     private final VoteJournal journal;
     private final View firstView;
-    private final Peers peers;
-    private final Roster roster;
-    private final Set<Caller> waitingCallers = new LinkedHashSet<>();
+    private final PeerPositions peers;
+    private final ViewFollower viewFollower;
+    private final Set<ClientConnectionId> waitingCallers = new LinkedHashSet<>();
     private @Nullable Ledger restored;
-    private @Nullable Participant participant;
-    private volatile @Nullable Pending pending;
+    private @Nullable OrderingParticipant participant;
+    private volatile @Nullable PendingBundles pending;
     private long positionMillis = Long.MIN_VALUE;
     private @Nullable Position announced;
 
@@ -72,17 +74,22 @@ public final class Ordering {
      * @param founder whether this replica keeps its log in memory and helped to make the cluster's id in this run.
      *     Its empty log is then no loss, since it cannot have voted under that id before.
      */
-    public Ordering(Accounts accounts, Digest clusterId, boolean founder, Outlet outlet, ViewListener viewListener) {
+    public Ordering(
+            ReplicaAccounts accounts,
+            Digest clusterId,
+            boolean founder,
+            OrderingOutput output,
+            ViewListener viewListener) {
         this.accounts = accounts;
         this.host = accounts.host();
-        this.notary =
-                new Notary(clusterId, accounts.peers().counting(host.keys().scheme()));
-        this.outlet = outlet;
+        this.signatures = new VoteSignatures(
+                clusterId, accounts.peers().counting(host.keys().scheme()));
+        this.output = output;
         this.journal =
                 new VoteJournal(new HostLogWriter(host), host.storage().log().recovered());
         this.firstView = host.keys().genesis().view();
-        this.peers = new Peers(host);
-        this.roster = new Roster(host, notary, peers, viewListener);
+        this.peers = new PeerPositions(host);
+        this.viewFollower = new ViewFollower(host, signatures, peers, viewListener);
         this.unproven = journal.votes().regency() == null && !journal.votes().lost();
         if (founder) {
             journal.setLost(false);
@@ -97,8 +104,8 @@ public final class Ordering {
         }
         Regency regency = journal.votes().regency();
         return new Position(
-                notary.clusterId(),
-                unproven ? Standing.STARTING : Standing.RECOVERING,
+                signatures.clusterId(),
+                unproven ? ParticipationState.STARTING : ParticipationState.RECOVERING,
                 regency == null ? 0 : regency.view(),
                 regency == null ? 0 : regency.number(),
                 journal.votes().decided(),
@@ -120,21 +127,22 @@ public final class Ordering {
     }
 
     /** What this replica has heard of the others, and what waits to be ordered. */
-    public Outlook outlook() {
+    public OrderingStatus orderingStatus() {
         return participant == null
-                ? new Outlook(sightings(), 0, 0, waitingCallers.size())
-                : new Outlook(
+                ? new OrderingStatus(sightings(), 0, 0, waitingCallers.size())
+                : new OrderingStatus(
                         sightings(),
                         participant.pending().bytes(),
                         participant.ledger().sessionCount(),
-                        participant.reception().connectionCount());
+                        participant.admission().connectionCount());
     }
 
-    private List<Outlook.Sighting> sightings() {
-        List<Outlook.Sighting> sightings = new ArrayList<>();
+    private List<OrderingStatus.PeerReport> sightings() {
+        List<OrderingStatus.PeerReport> sightings = new ArrayList<>();
         for (int id : peers.where(any -> true)) {
-            Peers.Peer peer = peers.get(id);
-            sightings.add(new Outlook.Sighting(id, peer.position == null ? null : peer.standing(), peer.decided));
+            PeerPositions.Peer peer = peers.get(id);
+            sightings.add(
+                    new OrderingStatus.PeerReport(id, peer.position == null ? null : peer.standing(), peer.decided));
         }
         return sightings;
     }
@@ -172,20 +180,20 @@ public final class Ordering {
         return peers.contains(id);
     }
 
-    Roster roster() {
-        return roster;
+    ViewFollower viewFollower() {
+        return viewFollower;
     }
 
     /** Null until this replica takes part. */
     @Nullable
-    Participant participant() {
+    OrderingParticipant participant() {
         return participant;
     }
 
     /** Takes a peer's proof of a decision. At a replica's very first start, it shows that the cluster has a history. */
-    void onHistory(int peer, Certificate decision) {
-        roster.onHistory(decision);
-        if (unproven && notary.isValid(firstView, Subject.Kind.ACCEPT, decision)) {
+    void onHistory(int peer, QuorumCertificate decision) {
+        viewFollower.onHistory(decision);
+        if (unproven && signatures.isValid(firstView, VoteSubject.Kind.ACCEPT, decision)) {
             lose();
         } else if (participant != null) {
             participant.consensus().onProof(peer, decision);
@@ -193,7 +201,7 @@ public final class Ordering {
     }
 
     void onPosition(int peer, Position position) {
-        if (!position.clusterId().equals(notary.clusterId())) {
+        if (!position.clusterId().equals(signatures.clusterId())) {
             return;
         }
         Position before = peers.get(peer).position;
@@ -203,8 +211,8 @@ public final class Ordering {
         }
         participant.onPosition(peer, position, before);
         Ledger ledger = participant.ledger();
-        Certificate last = ledger.decision();
-        if (position.standing() == Standing.STARTING && last != null) {
+        QuorumCertificate last = ledger.decision();
+        if (position.standing() == ParticipationState.STARTING && last != null) {
             List<ViewProof> proofs = ledger.views().proofs();
             host.network()
                     .send(
@@ -213,18 +221,18 @@ public final class Ordering {
         }
     }
 
-    public void onClientConnected(Caller caller) {
+    public void onClientConnected(ClientConnectionId caller) {
         if (participant == null) {
             waitingCallers.add(caller);
         } else {
-            participant.reception().onConnected(caller, participant.ledger());
+            participant.admission().onConnected(caller, participant.ledger());
         }
     }
 
-    public void onClientClosed(Caller caller) {
+    public void onClientClosed(ClientConnectionId caller) {
         waitingCallers.remove(caller);
         if (participant != null) {
-            participant.reception().onClosed(caller);
+            participant.admission().onClosed(caller);
         }
     }
 
@@ -232,48 +240,48 @@ public final class Ordering {
      * Charges a client's message, and returns whether it is to be handled, here or on another thread. Until this
      * replica takes part it cannot tell who is revoked, so it admits only requests for its status.
      */
-    public boolean admits(Caller caller, Message message) {
+    public boolean admits(ClientConnectionId caller, Message message) {
         return participant == null
                 ? message instanceof ClientMessage.AskStatus
-                : participant.reception().admits(caller, message, participant.ledger());
+                : participant.admission().admits(caller, message, participant.ledger());
     }
 
     /**
      * Verifies the signature of a bundle before it reaches the ordering thread, and returns false if it is forged. This
      * is the only method that other threads may call.
      */
-    public boolean checkAhead(Requests requests) {
-        Pending pool = pending;
+    public boolean checkAhead(RequestBundle requests) {
+        PendingBundles pool = pending;
         return pool == null || pool.checkAhead(requests);
     }
 
-    public void onClientMessage(Caller caller, Message message) {
+    public void onClientMessage(ClientConnectionId caller, Message message) {
         if (participant == null) {
             return; // The client sends again when it gets this replica's notice.
         }
         Ledger ledger = participant.ledger();
         if (message instanceof ClientMessage.Submit submit) {
-            participant.reception().onSubmit(caller, submit, ledger);
+            participant.admission().onSubmit(caller, submit, ledger);
         } else if (message instanceof ClientMessage.Read read) {
             participant.onRead(caller, read);
         } else if (message instanceof ClientMessage.AskAgain ask) {
-            participant.reception().onAskAgain(caller, ask, ledger);
+            participant.admission().onAskAgain(caller, ask, ledger);
         } else if (message instanceof ClientMessage.AskLate ask) {
-            participant.reception().onAskLate(caller, ask, ledger);
+            participant.admission().onAskLate(caller, ask, ledger);
         } else if (message instanceof TransferMessage.FetchViews fetch) {
             host.network()
                     .reply(caller, new TransferMessage.Views(ledger.views().after(fetch.known())));
-            participant.reception().remind(caller, ledger);
+            participant.admission().sendNotice(caller, ledger);
         } else {
-            participant.reception().reject(caller);
+            participant.admission().reject(caller);
         }
     }
 
     public void onTick() {
         peers.onTick();
-        roster.onTick();
+        viewFollower.onTick();
         if (participant != null) {
-            Certificate proof = roster.proof();
+            QuorumCertificate proof = viewFollower.proof();
             if (proof != null && proof.instance() > participant.ledger().instance()) {
                 participant.consensus().onProof(host.self(), proof);
             }
@@ -294,8 +302,8 @@ public final class Ordering {
         announced = position;
         positionMillis = host.now()
                 + Math.max(
-                        Peers.POSITION_MILLIS,
-                        idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * Peers.POSITION_MILLIS) : 0);
+                        PeerPositions.POSITION_MILLIS,
+                        idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * PeerPositions.POSITION_MILLIS) : 0);
         host.network().broadcast(position);
     }
 
@@ -306,8 +314,8 @@ public final class Ordering {
         }
         if (participant != null) {
             participant.advance();
-            roster.onLedger(participant.ledger());
-            if (roster.hasLeavers()
+            viewFollower.onLedger(participant.ledger());
+            if (viewFollower.hasLeavers()
                     && participant.ledger().view().equals(host.known().get())) {
                 participant.consensus().wantBatch();
             }
@@ -331,11 +339,11 @@ public final class Ordering {
             return;
         }
         restored = null;
-        participant = new Participant(accounts, notary, journal, peers, outlet, ledger);
+        participant = new OrderingParticipant(accounts, signatures, journal, peers, output, ledger);
         pending = participant.pending();
         LOG.info("Replica {} takes part from instance {}", host.self(), ledger.instance() + 1);
-        for (Caller caller : waitingCallers) {
-            participant.reception().onConnected(caller, ledger);
+        for (ClientConnectionId caller : waitingCallers) {
+            participant.admission().onConnected(caller, ledger);
         }
         waitingCallers.clear();
         announce();
@@ -345,10 +353,10 @@ public final class Ordering {
      * Whether a peer reports that nothing has been decided. A peer that has lost its own votes, or is still restoring
      * its state, cannot know, and does not count.
      */
-    private static boolean knowsNoHistory(Peers.Peer peer) {
+    private static boolean knowsNoHistory(PeerPositions.Peer peer) {
         return peer.position != null
                 && peer.decided == 0
-                && (peer.standing() == Standing.STARTING || peer.standing() == Standing.VOTING);
+                && (peer.standing() == ParticipationState.STARTING || peer.standing() == ParticipationState.VOTING);
     }
 
     private void lose() {
@@ -358,7 +366,7 @@ public final class Ordering {
     }
 
     private void reportLoss(String reason) {
-        host.count(Event.LOST_VOTES);
+        host.count(CountedEvent.LOST_VOTES);
         LOG.warn(
                 "Replica {} will catch up and rejoin before it votes, and counts as a fault until then: {}",
                 host.self(),

@@ -1,7 +1,7 @@
 package io.quorate.ordering;
 
-import io.quorate.accounting.Accounts;
-import io.quorate.host.Host;
+import io.quorate.accounting.ReplicaAccounts;
+import io.quorate.host.ReplicaHost;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
@@ -35,12 +35,12 @@ public final class PeerMessageDispatcher {
         void onMarks(int peer, Marks marks);
     }
 
-    private final Accounts accounts;
-    private final Host host;
+    private final ReplicaAccounts accounts;
+    private final ReplicaHost host;
     private final Ordering ordering;
     private final OtherThreads others;
 
-    public PeerMessageDispatcher(Accounts accounts, Ordering ordering, OtherThreads others) {
+    public PeerMessageDispatcher(ReplicaAccounts accounts, Ordering ordering, OtherThreads others) {
         this.accounts = accounts;
         this.host = accounts.host();
         this.ordering = ordering;
@@ -63,11 +63,11 @@ public final class PeerMessageDispatcher {
     /** Takes a message from a party that may not be in the view. Such a party can only prove views or ask for them. */
     public void dispatchIntroduction(Message message, Consumer<Message> reply) {
         if (message instanceof FetchViews fetch) {
-            ordering.roster().onFetchViews(fetch.known(), reply);
+            ordering.viewFollower().onFetchViews(fetch.known(), reply);
         } else if (message instanceof Views page) {
-            ordering.roster().onViews(page, reply);
+            ordering.viewFollower().onViews(page, reply);
         } else if (message instanceof History history) {
-            ordering.roster().onHistory(history.decision());
+            ordering.viewFollower().onHistory(history.decision());
         }
     }
 
@@ -90,7 +90,7 @@ public final class PeerMessageDispatcher {
 
     /** Positions and proofs are handled from the start. The rest is dropped until this replica takes part. */
     private void toOrdering(int peer, Message message) {
-        Participant participant = ordering.participant();
+        OrderingParticipant participant = ordering.participant();
         if (message instanceof PeerMessage.Position position) {
             ordering.onPosition(peer, position);
         } else if (message instanceof History history) {
@@ -102,7 +102,7 @@ public final class PeerMessageDispatcher {
         }
     }
 
-    private void toParticipant(Participant participant, int peer, Message message) {
+    private void toParticipant(OrderingParticipant participant, int peer, Message message) {
         if (message instanceof Ballot ballot) {
             switch (ballot.subject().kind()) {
                 case WRITE, ACCEPT -> participant.onVote(peer, ballot);

@@ -4,13 +4,18 @@ import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.Credentials;
 import io.quorate.client.ClientSettings;
-import io.quorate.identity.Certifier;
-import io.quorate.identity.Identity;
-import io.quorate.identity.Role;
+import io.quorate.identity.CertificateIssuer;
+import io.quorate.identity.CertificateRole;
+import io.quorate.identity.PartyIdentity;
+import io.quorate.runtime.admin.AdministratorClient;
+import io.quorate.runtime.client.CallSubmitter;
+import io.quorate.runtime.client.ClientEngine;
+import io.quorate.runtime.client.ClientHandle;
+import io.quorate.runtime.client.ClientViewTracker;
 import io.quorate.settings.Setting;
+import io.quorate.settings.SettingCatalog;
 import io.quorate.settings.Settings;
-import io.quorate.settings.Table;
-import io.quorate.transport.Platform;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,71 +23,74 @@ import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Client.Builder}. */
 public final class ClientBuilder implements Client.Builder {
-    private final Sources sources = new Sources(Setting.Scope.CLIENT);
+    private final BuilderInputs inputs = new BuilderInputs(Setting.Scope.CLIENT);
     private long timeoutMillis = 10_000;
-    private Platform.@Nullable Resolver resolver;
+    private NetworkPlatform.@Nullable Resolver resolver;
 
     /** For {@link java.util.ServiceLoader}. */
     public ClientBuilder() {}
 
     /** Not API. It lets a benchmark put the clients of one JVM behind different proxies. */
-    public Client.Builder resolvingWith(Platform.Resolver names) {
+    public Client.Builder resolvingWith(NetworkPlatform.Resolver names) {
         resolver = names;
         return this;
     }
 
     @Override
     public Client.Builder directory(Path directory) {
-        sources.directory(directory);
+        inputs.directory(directory);
         return this;
     }
 
     @Override
     public Client.Builder credentials(Credentials credentials) {
-        sources.credentials(credentials);
+        inputs.credentials(credentials);
         return this;
     }
 
     @Override
     public Client.Builder set(String key, String value) {
-        sources.set(key, value);
+        inputs.set(key, value);
         return this;
     }
 
     @Override
     public Optional<String> get(String key) {
-        return sources.settings().text(key);
+        return inputs.settings().text(key);
     }
 
     @Override
     public Client.Builder timeout(Duration timeout) {
-        timeoutMillis = TimedClient.millisOf(timeout);
+        timeoutMillis = ClientHandle.millisOf(timeout);
         return this;
     }
 
     @Override
     public Client connect() {
-        return connect(sources.identity(Role.CLIENT));
+        return connect(inputs.identity(CertificateRole.CLIENT));
     }
 
     @Override
     public Administrator administer() {
-        Identity authority = sources.identity(Role.AUTHORITY);
-        Certifier certifier = new Certifier(authority, sources.settings().get(Table.CERTIFICATE_LIFETIME));
-        Identity identity = certifier.administrator().startingFrom(authority.view());
-        return new Administration(certifier, connect(identity), identity.signer());
+        PartyIdentity authority = inputs.identity(CertificateRole.AUTHORITY);
+        CertificateIssuer certifier =
+                new CertificateIssuer(authority, inputs.settings().get(SettingCatalog.CERTIFICATE_LIFETIME));
+        PartyIdentity identity = certifier.administrator().startingFrom(authority.view());
+        return new AdministratorClient(certifier, connect(identity), identity.signer());
     }
 
-    private TimedClient connect(Identity identity) {
-        Settings settings = sources.settings();
-        ClientSettings limits =
-                new ClientSettings(settings.get(Table.REQUEST_MAX_BYTES), settings.get(Table.SESSION_TIMEOUT));
+    private ClientHandle connect(PartyIdentity identity) {
+        Settings settings = inputs.settings();
+        ClientSettings limits = new ClientSettings(
+                settings.get(SettingCatalog.REQUEST_MAX_BYTES), settings.get(SettingCatalog.SESSION_TIMEOUT));
         ClientEngine engine = new ClientEngine(
-                resolver == null ? Platform.best() : Platform.best().resolvingWith(resolver),
+                resolver == null
+                        ? NetworkPlatform.best()
+                        : NetworkPlatform.best().resolvingWith(resolver),
                 identity,
                 limits,
-                new Finder(identity, sources.directory(), settings.get(Table.LOOKUP)));
+                new ClientViewTracker(identity, inputs.directory(), settings.get(SettingCatalog.LOOKUP)));
         engine.start();
-        return new TimedClient(engine, new Admission(engine, limits.maxRequestBytes()), timeoutMillis);
+        return new ClientHandle(engine, new CallSubmitter(engine, limits.maxRequestBytes()), timeoutMillis);
     }
 }

@@ -6,15 +6,18 @@ import io.quorate.Cluster;
 import io.quorate.ConfigurationException;
 import io.quorate.FaultModel;
 import io.quorate.Progress;
-import io.quorate.identity.Issuer;
-import io.quorate.identity.KeysText;
-import io.quorate.identity.ReplicaKeys;
+import io.quorate.identity.NewClusterKeys;
+import io.quorate.identity.ReplicaKeyPairs;
+import io.quorate.identity.ReplicaKeysPem;
 import io.quorate.membership.View;
-import io.quorate.settings.Address;
-import io.quorate.settings.Environment;
+import io.quorate.runtime.directory.InitialBackup;
+import io.quorate.runtime.directory.NewCluster;
+import io.quorate.runtime.directory.StoragePaths;
+import io.quorate.settings.EnvironmentSettings;
+import io.quorate.settings.NetworkAddress;
 import io.quorate.settings.Setting;
+import io.quorate.settings.SettingCatalog;
 import io.quorate.settings.Settings;
-import io.quorate.settings.Table;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The implementation of {@link Cluster.Builder}. */
 public final class ClusterBuilder implements Cluster.Builder {
-    private final Map<Integer, Address> addresses = new TreeMap<>();
-    private final Map<Integer, ReplicaKeys> ownKeys = new TreeMap<>();
+    private final Map<Integer, NetworkAddress> addresses = new TreeMap<>();
+    private final Map<Integer, ReplicaKeyPairs> ownKeys = new TreeMap<>();
     private FaultModel model = FaultModel.BYZANTINE;
     private Settings given = Settings.none(Setting.Scope.BOTH);
 
@@ -39,7 +42,7 @@ public final class ClusterBuilder implements Cluster.Builder {
         if (id < 0 || addresses.containsKey(id)) {
             throw new ConfigurationException("Replica " + id + " needs an id of its own that is not negative.");
         }
-        Address address = Address.advertised(id, host, port);
+        NetworkAddress address = NetworkAddress.advertised(id, host, port);
         if (addresses.containsValue(address)) {
             throw new ConfigurationException("Replica " + id + " cannot share " + address + " with another replica.");
         }
@@ -49,7 +52,7 @@ public final class ClusterBuilder implements Cluster.Builder {
 
     @Override
     public Cluster.Builder replica(int id, String host, int port, String publicKeys) {
-        ReplicaKeys keys = KeysText.publicKeys(publicKeys, "The keys of replica " + id);
+        ReplicaKeyPairs keys = ReplicaKeysPem.publicKeys(publicKeys, "The keys of replica " + id);
         ownKeys.forEach((other, taken) -> {
             if (keys.sharesOneWith(taken)) {
                 throw new ConfigurationException(
@@ -91,12 +94,13 @@ public final class ClusterBuilder implements Cluster.Builder {
 
     @Override
     public Cluster build() {
-        Settings settings = Environment.read(Setting.Scope.BOTH).overriddenBy(given);
+        Settings settings = EnvironmentSettings.read(Setting.Scope.BOTH).overriddenBy(given);
         if (addresses.isEmpty() || addresses.size() > View.MAX_MEMBERS) {
             throw new ConfigurationException(
                     "A cluster has 1 to " + View.MAX_MEMBERS + " replicas, not " + addresses.size() + ".");
         }
-        long hosts = addresses.values().stream().map(Address::host).distinct().count();
+        long hosts =
+                addresses.values().stream().map(NetworkAddress::host).distinct().count();
         for (String name : settings.ownPorts()) {
             if (hosts < addresses.size()) {
                 throw new ConfigurationException(
@@ -110,20 +114,20 @@ public final class ClusterBuilder implements Cluster.Builder {
                                 + " replicas. Move each replica's files later, and set it in that replica's own settings.");
             }
         }
-        Places.checkApart(settings.get(Table.LOG_DIR), settings.get(Table.CHECKPOINT_DIR));
+        StoragePaths.checkApart(settings.get(SettingCatalog.LOG_DIR), settings.get(SettingCatalog.CHECKPOINT_DIR));
         if (backup != null && settings.memoryOnly()) {
             throw new ConfigurationException("log.mode=memory writes no files, so it cannot start from a backup.");
         }
-        Restoration restoration = backup == null ? null : new Restoration(backup, progress);
+        InitialBackup initialBackup = backup == null ? null : new InitialBackup(backup, progress);
         return new NewCluster(
                 settings.consistent(),
-                new Issuer(new Issuer.Plan(
+                new NewClusterKeys(new NewClusterKeys.Plan(
                         model,
                         addresses,
                         ownKeys,
-                        settings.get(Table.CERTIFICATE_LIFETIME),
-                        restoration == null ? serviceVersion : restoration.serviceVersion(),
-                        first -> restoration == null ? null : restoration.bindTo(first))),
-                restoration);
+                        settings.get(SettingCatalog.CERTIFICATE_LIFETIME),
+                        initialBackup == null ? serviceVersion : initialBackup.serviceVersion(),
+                        first -> initialBackup == null ? null : initialBackup.bindTo(first))),
+                initialBackup);
     }
 }

@@ -7,25 +7,37 @@ import io.quorate.ConfigurationException;
 import io.quorate.Credentials;
 import io.quorate.Replica;
 import io.quorate.Service;
-import io.quorate.atomic.OwnerOnly;
-import io.quorate.atomic.WholeDirectory;
-import io.quorate.chain.HeapShares;
+import io.quorate.atomicfiles.AtomicDirectory;
+import io.quorate.atomicfiles.OwnerOnlyFiles;
 import io.quorate.crypto.SignatureScheme;
-import io.quorate.execution.TransferProvider;
+import io.quorate.execution.recovery.TransferProvider;
+import io.quorate.identity.CertificateRole;
 import io.quorate.identity.CredentialsFile;
-import io.quorate.identity.Identity;
-import io.quorate.identity.KeysText;
-import io.quorate.identity.OwnKeys;
-import io.quorate.identity.ReplicaKeys;
-import io.quorate.identity.Role;
+import io.quorate.identity.PartyIdentity;
+import io.quorate.identity.ReplicaKeyPairs;
+import io.quorate.identity.ReplicaKeyStorage;
+import io.quorate.identity.ReplicaKeysPem;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.runtime.directory.ServiceNameFile;
+import io.quorate.runtime.directory.SkipOrder;
+import io.quorate.runtime.directory.StopRecordFile;
+import io.quorate.runtime.directory.StorageFormatter;
+import io.quorate.runtime.directory.StoragePaths;
+import io.quorate.runtime.directory.ViewFile;
+import io.quorate.runtime.replica.ListenAddresses;
+import io.quorate.runtime.replica.RestartingReplica;
+import io.quorate.runtime.replica.RunningReplica;
+import io.quorate.runtime.support.DurabilityProviders;
+import io.quorate.runtime.support.NativeSignatureLoader;
+import io.quorate.runtime.support.ReplicaStatusRow;
 import io.quorate.settings.LogMode;
 import io.quorate.settings.Setting;
+import io.quorate.settings.SettingCatalog;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
 import io.quorate.settings.SharedHeap;
-import io.quorate.settings.Table;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
@@ -56,10 +68,10 @@ public final class ReplicaBuilder implements Replica.Builder {
         Storage open(Service service, HeapShares heap);
     }
 
-    private final Sources sources = new Sources(Setting.Scope.REPLICA);
-    private final SignatureScheme scheme = Acceleration.scheme();
+    private final BuilderInputs inputs = new BuilderInputs(Setting.Scope.REPLICA);
+    private final SignatureScheme scheme = NativeSignatureLoader.scheme();
     private @Nullable Path data;
-    private @Nullable ReplicaKeys stored;
+    private @Nullable ReplicaKeyPairs stored;
     private @Nullable MeterRegistry registry;
 
     /** For {@link java.util.ServiceLoader}. */
@@ -67,28 +79,30 @@ public final class ReplicaBuilder implements Replica.Builder {
 
     @Override
     public Replica.Builder directory(Path directory) {
-        sources.directory(directory);
+        inputs.directory(directory);
         return this;
     }
 
     @Override
     public Replica.Builder credentials(Credentials credentials) {
-        sources.credentials(credentials);
+        inputs.credentials(credentials);
         return this;
     }
 
     @Override
     public Replica.Builder keyStore(KeyStore store, char[] password) {
-        stored = OwnKeys.from(requireNonNull(store, "store"), requireNonNull(password, "password"));
+        stored = ReplicaKeyStorage.from(requireNonNull(store, "store"), requireNonNull(password, "password"));
         return this;
     }
 
     @Override
     public String publicKeys() {
-        Settings settings = sources.settings();
-        boolean isNew =
-                stored == null && !settings.has(Table.KEYS_PASSWORD_FILE) && Files.notExists(keysFile(settings));
-        return KeysText.encode((isNew ? OwnKeys.create(keysFile(settings)) : ownKeys(settings)).publicPart());
+        Settings settings = inputs.settings();
+        boolean isNew = stored == null
+                && !settings.has(SettingCatalog.KEYS_PASSWORD_FILE)
+                && Files.notExists(keysFile(settings));
+        return ReplicaKeysPem.encode(
+                (isNew ? ReplicaKeyStorage.create(keysFile(settings)) : ownKeys(settings)).publicPart());
     }
 
     @Override
@@ -105,26 +119,26 @@ public final class ReplicaBuilder implements Replica.Builder {
 
     @Override
     public Replica.Builder set(String key, String value) {
-        sources.set(key, value);
+        inputs.set(key, value);
         return this;
     }
 
     @Override
     public Optional<String> get(String key) {
-        return sources.settings().text(key);
+        return inputs.settings().text(key);
     }
 
     @Override
     public Replica.Builder format() {
-        Identity identity = sources.identity(Role.REPLICA);
-        Settings settings = sources.settings().consistent();
+        PartyIdentity identity = inputs.identity(CertificateRole.REPLICA);
+        Settings settings = inputs.settings().consistent();
         if (!settings.memoryOnly()) {
-            StorageProvider.Place place = place(identity, identity.member(scheme), settings);
+            StorageProvider.StorageLocation location = place(identity, identity.member(scheme), settings);
             try {
-                NewStorage.format(Providers.storage(), place);
-                NewStorage.finish(place);
+                StorageFormatter.format(DurabilityProviders.storage(), location);
+                StorageFormatter.finish(location);
             } catch (IOException e) {
-                throw new ConfigurationException("Cannot format " + place.logDirectory() + ": " + e, e);
+                throw new ConfigurationException("Cannot format " + location.logDirectory() + ": " + e, e);
             }
         }
         return this;
@@ -147,24 +161,24 @@ public final class ReplicaBuilder implements Replica.Builder {
 
     @Override
     public Replica keepRunning(Supplier<? extends Service> services) {
-        Identity identity = sources.identity(Role.REPLICA);
+        PartyIdentity identity = inputs.identity(CertificateRole.REPLICA);
         return RestartingReplica.start(
                 () -> start(services.get()),
-                Row.down(identity.view(), identity.member(scheme), "it is waiting to start", List.of()));
+                ReplicaStatusRow.down(identity.view(), identity.member(scheme), "it is waiting to start", List.of()));
     }
 
     private Replica launch(Service service) {
-        Settings settings = sources.settings().consistent();
-        Identity identity = withKeys(sources.identity(Role.REPLICA), settings);
+        Settings settings = inputs.settings().consistent();
+        PartyIdentity identity = withKeys(inputs.identity(CertificateRole.REPLICA), settings);
         Member self = identity.member(scheme);
         Opener opener = opener(identity, self, settings);
-        TransferProvider transfers = Providers.transfers();
+        TransferProvider transfers = DurabilityProviders.transfers();
 
         // A cluster without storage counts positions from the start each time it restarts, so skip orders do not apply
         // to it.
-        Path home = settings.memoryOnly() ? null : sources.directory() == null ? data : sources.directory();
+        Path home = settings.memoryOnly() ? null : inputs.directory() == null ? data : inputs.directory();
         Set<Long> skipped = home == null ? Set.of() : SkipOrder.positionsIn(home, identity.genesis());
-        StopRecord stops = new StopRecord(home, identity.genesis().id());
+        StopRecordFile stops = new StopRecordFile(home, identity.genesis().id());
         ViewFile viewFile = new ViewFile(settings.memoryOnly() ? null : data == null ? home : data, identity.genesis());
         View view = viewFile.orNewer(identity.view());
         if (!view.lists(self)) {
@@ -178,7 +192,7 @@ public final class ReplicaBuilder implements Replica.Builder {
                     identity.startingFrom(view),
                     scheme,
                     settings.forReplica().skipping(skipped).withHeap(heap),
-                    new RunningReplica.Surroundings(Listening.of(settings), stops, viewFile, registry));
+                    new RunningReplica.Resources(ListenAddresses.of(settings), stops, viewFile, registry));
             replica.start(() -> opener.open(service, heap.get()), transfers, service);
             var unused = replica.stopped().whenComplete((none, failure) -> heap.close());
             return replica;
@@ -190,12 +204,12 @@ public final class ReplicaBuilder implements Replica.Builder {
 
     @Override
     public void writeTo(Path directory) {
-        Identity identity = sources.identity(Role.REPLICA);
+        PartyIdentity identity = inputs.identity(CertificateRole.REPLICA);
         Settings settings =
-                sources.settingsFor(identity.member(scheme), identity.view()).consistent();
-        Path model = sources.directory();
+                inputs.settingsFor(identity.member(scheme), identity.view()).consistent();
+        Path model = inputs.directory();
         try {
-            WholeDirectory.create(directory, false, draft -> {
+            AtomicDirectory.create(directory, false, draft -> {
                 CredentialsFile.write(draft, identity);
                 SettingsFile.write(draft, Setting.Scope.REPLICA, settings);
                 if (model != null) {
@@ -212,30 +226,30 @@ public final class ReplicaBuilder implements Replica.Builder {
      * Makes the replica's files readable by their owner alone. Release 1.0.0 created them with the permissions of the
      * umask, and copying a directory to its host may do the same.
      */
-    private void restrictFiles(Identity identity, Member self, Settings settings) {
-        Path home = sources.directory();
+    private void restrictFiles(PartyIdentity identity, Member self, Settings settings) {
+        Path home = inputs.directory();
         try {
             // A directory of another name may be the application's own, with the replica's files among others.
             if (home != null && Files.exists(home.resolve("credentials.pem"))) {
                 boolean dedicated = HOME_NAME
                         .matcher(String.valueOf(home.toRealPath().getFileName()))
                         .matches();
-                OwnerOnly.restrictOwn(home, dedicated ? name -> true : HOME_FILE.asMatchPredicate());
+                OwnerOnlyFiles.restrictOwn(home, dedicated ? name -> true : HOME_FILE.asMatchPredicate());
             }
-            if (stored == null && !sources.identity(Role.REPLICA).hasKeys()) {
-                OwnerOnly.restrictAll(keysFile(settings));
+            if (stored == null && !inputs.identity(CertificateRole.REPLICA).hasKeys()) {
+                OwnerOnlyFiles.restrictAll(keysFile(settings));
             }
             if (!settings.memoryOnly()) {
-                StorageProvider.Place place = place(identity, self, settings);
-                OwnerOnly.restrictOwn(place.logDirectory(), STORED_FILE.asMatchPredicate());
-                OwnerOnly.restrictOwn(place.checkpointDirectory(), STORED_FILE.asMatchPredicate());
+                StorageProvider.StorageLocation location = place(identity, self, settings);
+                OwnerOnlyFiles.restrictOwn(location.logDirectory(), STORED_FILE.asMatchPredicate());
+                OwnerOnlyFiles.restrictOwn(location.checkpointDirectory(), STORED_FILE.asMatchPredicate());
             }
         } catch (IOException e) {
             throw new ConfigurationException("The replica's directories cannot be read: " + e, e);
         }
     }
 
-    private Identity withKeys(Identity identity, Settings settings) {
+    private PartyIdentity withKeys(PartyIdentity identity, Settings settings) {
         if (identity.hasKeys()) {
             if (stored != null) {
                 throw new ConfigurationException(
@@ -253,40 +267,42 @@ public final class ReplicaBuilder implements Replica.Builder {
                 ownKeys(settings), stored == null ? keysFile(settings).toString() : "the key store");
     }
 
-    private ReplicaKeys ownKeys(Settings settings) {
+    private ReplicaKeyPairs ownKeys(Settings settings) {
         return stored != null
                 ? stored
-                : OwnKeys.read(
+                : ReplicaKeyStorage.read(
                         keysFile(settings),
-                        settings.get(Table.KEYS_PASSWORD_FILE).map(this::beside).orElse(null));
+                        settings.get(SettingCatalog.KEYS_PASSWORD_FILE)
+                                .map(this::beside)
+                                .orElse(null));
     }
 
     private Path keysFile(Settings settings) {
-        return beside(settings.get(Table.KEYS_FILE));
+        return beside(settings.get(SettingCatalog.KEYS_FILE));
     }
 
     private Path beside(Path file) {
-        Path base = sources.directory() == null ? data : sources.directory();
+        Path base = inputs.directory() == null ? data : inputs.directory();
         return base == null ? file : base.resolve(file);
     }
 
     /** Checks the storage settings now, and returns what opens the storage later. Nothing is written until then. */
-    private Opener opener(Identity identity, Member self, Settings settings) {
+    private Opener opener(PartyIdentity identity, Member self, Settings settings) {
         if (!settings.memoryOnly()) {
-            StorageProvider.Place place = place(identity, self, settings);
-            requireNoLogLeftBehind(place.logDirectory());
-            StorageProvider provider = Providers.storage();
+            StorageProvider.StorageLocation location = place(identity, self, settings);
+            requireNoLogLeftBehind(location.logDirectory());
+            StorageProvider provider = DurabilityProviders.storage();
             return (service, heap) -> {
-                Storage opened = provider.open(place, settings.get(Table.LOG_MODE) == LogMode.SYNC);
+                Storage opened = provider.open(location, settings.get(SettingCatalog.LOG_MODE) == LogMode.SYNC);
                 opened.log().limitCache(heap.logQueueBytes());
-                return adopt(opened, place, service);
+                return adopt(opened, location, service);
             };
         }
-        if (data != null || sources.directory() != null) {
+        if (data != null || inputs.directory() != null) {
             // If the replica later returned to that log, it would have forgotten the votes in between without knowing
             // it.
             Path log = place(identity, self, settings).logDirectory();
-            if (Places.holdsAnything(log)) {
+            if (StoragePaths.holdsAnything(log)) {
                 throw new ConfigurationException("log.mode=memory contradicts the log in " + log
                         + ". Choose another mode, or delete that log to give its data up.");
             }
@@ -295,14 +311,14 @@ public final class ReplicaBuilder implements Replica.Builder {
     }
 
     /** Records that the storage is in use, and by which service, before anything runs on it. */
-    private static Storage adopt(Storage opened, StorageProvider.Place place, Service service) {
+    private static Storage adopt(Storage opened, StorageProvider.StorageLocation location, Service service) {
         try {
-            NewStorage.finish(place);
-            ServiceRecord.keep(place.logDirectory(), service);
+            StorageFormatter.finish(location);
+            ServiceNameFile.keep(location.logDirectory(), service);
             return opened;
         } catch (IOException e) {
             opened.close();
-            throw new UncheckedIOException("Cannot write in " + place.logDirectory() + ": " + e, e);
+            throw new UncheckedIOException("Cannot write in " + location.logDirectory() + ": " + e, e);
         }
     }
 
@@ -312,24 +328,25 @@ public final class ReplicaBuilder implements Replica.Builder {
      * copy of them.
      */
     private void requireNoLogLeftBehind(Path log) {
-        Path directory = sources.directory();
-        if (directory == null || data != null || Places.holdsAnything(log)) {
+        Path directory = inputs.directory();
+        if (directory == null || data != null || StoragePaths.holdsAnything(log)) {
             return;
         }
-        for (Path usual : List.of(Table.LOG_DIR.fallback(), sources.stored().get(Table.LOG_DIR))) {
-            if (Places.holdsAnything(directory.resolve(usual))) {
+        for (Path usual :
+                List.of(SettingCatalog.LOG_DIR.fallback(), inputs.stored().get(SettingCatalog.LOG_DIR))) {
+            if (StoragePaths.holdsAnything(directory.resolve(usual))) {
                 throw new ConfigurationException("log.dir names " + log + ", which holds no log, and there is one in "
                         + directory.resolve(usual) + ". Move it there, or delete it to give its data up.");
             }
         }
     }
 
-    private StorageProvider.Place place(Identity identity, Member self, Settings settings) {
-        Path base = sources.directory() == null ? data : sources.directory();
-        if (base == null && !(settings.has(Table.LOG_DIR) && settings.has(Table.CHECKPOINT_DIR))) {
+    private StorageProvider.StorageLocation place(PartyIdentity identity, Member self, Settings settings) {
+        Path base = inputs.directory() == null ? data : inputs.directory();
+        if (base == null && !(settings.has(SettingCatalog.LOG_DIR) && settings.has(SettingCatalog.CHECKPOINT_DIR))) {
             throw new ConfigurationException("A replica needs a place for its files: give a directory, a data"
                     + " directory, or both log.dir and checkpoint.dir.");
         }
-        return Places.of(identity.genesis(), self.id(), settings, base == null ? Path.of("") : base, data);
+        return StoragePaths.of(identity.genesis(), self.id(), settings, base == null ? Path.of("") : base, data);
     }
 }

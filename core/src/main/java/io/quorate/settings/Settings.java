@@ -1,8 +1,9 @@
 package io.quorate.settings;
 
 import io.quorate.ConfigurationException;
-import io.quorate.chain.HeapShares;
 import io.quorate.host.ReplicaSettings;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.text.UntrustedText;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +44,7 @@ public final class Settings {
         String text = value.strip();
         if (text.isEmpty()
                 || text.length() > VALUE_CHARS
-                || !Text.printable(text).equals(text)) {
+                || !UntrustedText.printable(text).equals(text)) {
             throw new ConfigurationException(
                     setting.name() + " needs a value: one line of at most " + VALUE_CHARS + " printable characters.");
         }
@@ -65,17 +66,17 @@ public final class Settings {
         String prefix = given.getOrDefault("service", "").toLowerCase(Locale.ROOT) + ".";
         boolean ofAbsentService = name.matches("[a-z]+\\.[a-z.-]+")
                 && name.startsWith(prefix)
-                && Table.ALL.stream().noneMatch(known -> known.name().startsWith(prefix));
-        return ofAbsentService ? Setting.ofText(name) : Table.named(key);
+                && SettingCatalog.ALL.stream().noneMatch(known -> known.name().startsWith(prefix));
+        return ofAbsentService ? Setting.ofText(name) : SettingCatalog.named(key);
     }
 
     /** The settings that have a value, in the order of a settings file. Those of an absent service come last. */
     List<Setting<?>> inOrder() {
         return Stream.concat(
-                        Table.ALL.stream().map(Setting::name).filter(given::containsKey),
+                        SettingCatalog.ALL.stream().map(Setting::name).filter(given::containsKey),
                         given.keySet().stream().sorted())
                 .distinct()
-                .<Setting<?>>map(name -> Table.ALL.stream()
+                .<Setting<?>>map(name -> SettingCatalog.ALL.stream()
                         .filter(known -> known.name().equals(name))
                         .findFirst()
                         .orElseGet(() -> Setting.ofText(name)))
@@ -105,8 +106,13 @@ public final class Settings {
     /** The names of the settings that fix a port. Replicas on one host cannot share such a value. */
     public List<String> ownPorts() {
         return Stream.of(
-                        get(Table.LISTEN).port() == 0 ? null : Table.LISTEN.name(),
-                        get(Table.HTTP_LISTEN).map(Address::port).orElse(0) == 0 ? null : Table.HTTP_LISTEN.name())
+                        get(SettingCatalog.LISTEN).port() == 0 ? null : SettingCatalog.LISTEN.name(),
+                        get(SettingCatalog.HTTP_LISTEN)
+                                                .map(NetworkAddress::port)
+                                                .orElse(0)
+                                        == 0
+                                ? null
+                                : SettingCatalog.HTTP_LISTEN.name())
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -116,7 +122,7 @@ public final class Settings {
      * share their files.
      */
     public List<String> outsideDirectories() {
-        return Stream.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)
+        return Stream.of(SettingCatalog.LOG_DIR, SettingCatalog.CHECKPOINT_DIR)
                 .filter(setting -> get(setting).isAbsolute() || get(setting).startsWith(".."))
                 .map(Setting::name)
                 .toList();
@@ -132,23 +138,26 @@ public final class Settings {
         if (!alone) {
             outsideDirectories().forEach(rest::remove);
         }
-        Function<Address, String> shared = own -> {
+        Function<NetworkAddress, String> shared = own -> {
             String anywhere = own.host().matches("[0.:]+|127\\.[\\d.]+|::1|localhost") ? own.host() : host;
             return (anywhere.contains(":") ? "[" + anywhere + "]" : anywhere)
                     + (alone && own.port() != 0 ? ":" + own.port() : "");
         };
-        rest.computeIfPresent(Table.LISTEN.name(), (name, text) -> shared.apply(get(Table.LISTEN)));
-        if (has(Table.HTTP_LISTEN)) {
-            get(Table.HTTP_LISTEN)
+        rest.computeIfPresent(SettingCatalog.LISTEN.name(), (name, text) -> shared.apply(get(SettingCatalog.LISTEN)));
+        if (has(SettingCatalog.HTTP_LISTEN)) {
+            get(SettingCatalog.HTTP_LISTEN)
                     .ifPresent(own -> rest.put(
-                            Table.HTTP_LISTEN.name(),
-                            shared.apply(own.host().isEmpty() ? new Address(Address.LOOPBACK, own.port()) : own)));
+                            SettingCatalog.HTTP_LISTEN.name(),
+                            shared.apply(
+                                    own.host().isEmpty()
+                                            ? new NetworkAddress(NetworkAddress.LOOPBACK, own.port())
+                                            : own)));
         }
         return new Settings(scope, rest);
     }
 
     public boolean memoryOnly() {
-        return get(Table.LOG_MODE) == LogMode.MEMORY;
+        return get(SettingCatalog.LOG_MODE) == LogMode.MEMORY;
     }
 
     /**
@@ -156,7 +165,7 @@ public final class Settings {
      * merged.
      */
     public Settings consistent() {
-        for (Setting<Path> directory : List.of(Table.LOG_DIR, Table.CHECKPOINT_DIR)) {
+        for (Setting<Path> directory : List.of(SettingCatalog.LOG_DIR, SettingCatalog.CHECKPOINT_DIR)) {
             if (memoryOnly() && has(directory)) {
                 throw new ConfigurationException(
                         directory.name() + " contradicts log.mode=memory, which writes no files; remove one of them.");
@@ -168,17 +177,18 @@ public final class Settings {
     public ReplicaSettings forReplica() {
 
         return new ReplicaSettings(
-                get(Table.REQUESTS_SIGNED),
-                get(Table.REQUEST_MAX_BYTES),
-                get(Table.LEADER_TIMEOUT),
-                get(Table.CLOCK_TOLERANCE),
+                get(SettingCatalog.REQUESTS_SIGNED),
+                get(SettingCatalog.REQUEST_MAX_BYTES),
+                get(SettingCatalog.LEADER_TIMEOUT),
+                get(SettingCatalog.CLOCK_TOLERANCE),
                 memoryOnly(),
                 new ReplicaSettings.Checkpointing(
-                        get(Table.CHECKPOINT_PERIOD),
-                        get(Table.CHECKPOINT_PERIOD_BYTES),
-                        get(Table.CHECKPOINT_STAGGER)),
-                new ReplicaSettings.Transferring(get(Table.TRANSFER_RATE), get(Table.SEVERAL_SENDERS)),
-                get(Table.REPLIES_TENTATIVE),
+                        get(SettingCatalog.CHECKPOINT_PERIOD),
+                        get(SettingCatalog.CHECKPOINT_PERIOD_BYTES),
+                        get(SettingCatalog.CHECKPOINT_STAGGER)),
+                new ReplicaSettings.Transferring(
+                        get(SettingCatalog.TRANSFER_RATE), get(SettingCatalog.SEVERAL_SENDERS)),
+                get(SettingCatalog.REPLIES_TENTATIVE),
                 Set.of(),
                 heap());
     }
@@ -186,7 +196,7 @@ public final class Settings {
     /** The heap of a replica that has its JVM to itself. */
     HeapShares heap() {
         return new HeapShares(
-                Math.min(get(Table.MEMORY_HEAP), Runtime.getRuntime().maxMemory()));
+                Math.min(get(SettingCatalog.MEMORY_HEAP), Runtime.getRuntime().maxMemory()));
     }
 
     private static String word(Setting.Scope scope) {

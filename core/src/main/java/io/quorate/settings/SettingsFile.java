@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quorate.ConfigurationException;
 import io.quorate.text.DecodedText;
 import io.quorate.text.TextFile;
+import io.quorate.text.UntrustedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,7 +109,7 @@ public final class SettingsFile {
         if (parts.group(1).equalsIgnoreCase(FORMAT_KEY)) {
             if (!value.equals(FORMAT)) {
                 throw new ConfigurationException(
-                        "Format " + Text.printable(value) + " is unknown; this release reads " + FORMAT + ".");
+                        "Format " + UntrustedText.printable(value) + " is unknown; this release reads " + FORMAT + ".");
             }
             return settings;
         }

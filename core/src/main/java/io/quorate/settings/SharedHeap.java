@@ -1,6 +1,6 @@
 package io.quorate.settings;
 
-import io.quorate.chain.HeapShares;
+import io.quorate.protocol.limits.HeapShares;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -18,7 +18,7 @@ public final class SharedHeap implements Supplier<HeapShares>, AutoCloseable {
     private volatile HeapShares shares;
 
     private SharedHeap(Settings settings) {
-        given = settings.get(Table.MEMORY_HEAP) != Table.AUTO_HEAP;
+        given = settings.get(SettingCatalog.MEMORY_HEAP) != SettingCatalog.AUTO_HEAP;
         shares = settings.heap();
     }
 

@@ -1,12 +1,12 @@
 package io.quorate.storage;
 
-import io.quorate.chain.Certificate;
-import io.quorate.chain.ViewProof;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.ViewProof;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,21 +19,21 @@ import org.jspecify.annotations.Nullable;
  * @param views the proofs of all views up to that instance
  */
 public record Checkpoint(
-        Digest digest, long bytes, @Nullable Certificate decision, List<ViewProof> views) implements Encodable {
+        Digest digest, long bytes, @Nullable QuorumCertificate decision, List<ViewProof> views) implements Encodable {
     public long instance() {
         return decision == null ? 0 : decision.instance();
     }
 
-    public static Checkpoint decode(Source source) throws MalformedException {
+    public static Checkpoint decode(ByteReader reader) throws MalformedException {
         return new Checkpoint(
-                Digest.decode(source),
-                source.getNatural(),
-                source.getOptional(Certificate::decode),
-                source.getList(1 << 20, ViewProof::decode));
+                Digest.decode(reader),
+                reader.getNatural(),
+                reader.getOptional(QuorumCertificate::decode),
+                reader.getList(1 << 20, ViewProof::decode));
     }
 
     @Override
-    public void encode(Sink sink) {
-        sink.put(digest).putLong(bytes).putOptional(decision).putList(views);
+    public void encode(ByteWriter writer) {
+        writer.put(digest).putLong(bytes).putOptional(decision).putList(views);
     }
 }

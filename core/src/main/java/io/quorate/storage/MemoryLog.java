@@ -2,20 +2,22 @@ package io.quorate.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.chain.Decision;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.VotingState;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps decisions on the heap, and reports every sync as complete at once. */
-final class MemoryLog implements Log {
+final class MemoryLog implements ConsensusLog {
     private final NavigableMap<Long, Decision> decisions = new ConcurrentSkipListMap<>();
     private @Nullable Listener listener;
     private long ticket;
 
     @Override
-    public Votes recovered() {
-        return Votes.LOST;
+    public VotingState recovered() {
+        return VotingState.LOST;
     }
 
     @Override

@@ -2,16 +2,16 @@ package io.quorate.storage;
 
 /** The storage for {@code log.mode=memory}. Nothing survives a restart, so every start counts as a loss of votes. */
 public final class MemoryStorage implements Storage {
-    private final Log log = new MemoryLog();
-    private final Checkpoints checkpoints = new MemoryCheckpoints();
+    private final ConsensusLog log = new MemoryLog();
+    private final CheckpointStore checkpoints = new MemoryCheckpointStore();
 
     @Override
-    public Log log() {
+    public ConsensusLog log() {
         return log;
     }
 
     @Override
-    public Checkpoints checkpoints() {
+    public CheckpointStore checkpoints() {
         return checkpoints;
     }
 

@@ -2,9 +2,9 @@ package io.quorate.storage;
 
 /** One replica's log and checkpoints, which are opened and closed together. */
 public interface Storage extends AutoCloseable {
-    Log log();
+    ConsensusLog log();
 
-    Checkpoints checkpoints();
+    CheckpointStore checkpoints();
 
     /**
      * Writes and syncs what is queued, unless the log has failed, and then releases the threads, files and directory

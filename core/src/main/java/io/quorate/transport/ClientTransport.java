@@ -1,11 +1,18 @@
 package io.quorate.transport;
 
-import io.quorate.flow.FlowLimits;
-import io.quorate.flow.Traffic;
-import io.quorate.identity.ClientAuthority;
-import io.quorate.identity.Identity;
+import io.quorate.flowcontrol.FlowLimits;
+import io.quorate.flowcontrol.TrafficKind;
+import io.quorate.identity.CertificateVerifier;
+import io.quorate.identity.PartyIdentity;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
+import io.quorate.transport.connection.ConnectionRules;
+import io.quorate.transport.connection.FrameWriter;
+import io.quorate.transport.connection.FramedConnection;
+import io.quorate.transport.handshake.HelloFrame;
+import io.quorate.transport.socket.IoLoop;
+import io.quorate.transport.socket.NetworkPlatform;
+import io.quorate.transport.tls.ClusterTrustManager;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +25,7 @@ import java.util.function.Consumer;
  */
 public final class ClientTransport implements AutoCloseable {
     /** Receives messages and changes of the connections, on the {@link #loop}. */
-    public interface Listener extends Link.Listener {
+    public interface Listener extends ReplicaLink.Listener {
         @Override
         void onMessage(int replica, Message message);
 
@@ -26,46 +33,50 @@ public final class ClientTransport implements AutoCloseable {
         void onLink(int replica, boolean up);
 
         /** An attempt to connect has failed. Another follows. */
-        void onSetback(int replica, Setback setback);
+        void onConnectFailure(int replica, ConnectFailure connectFailure);
 
         /** Receives an answer to {@link #introduce}, from whichever replica is now at that address. */
         default void onIntroduction(Message message, Consumer<Message> reply) {}
     }
 
-    private final Station station;
+    private final TransportResources resources;
     private final FrameWriter writer;
-    private final Terms terms;
+    private final ConnectionRules rules;
     private final Listener listener;
-    private final Introductions introductions;
-    private Map<Integer, Link> links = Map.of();
+    private final IntroductionConnections introductions;
+    private Map<Integer, ReplicaLink> links = Map.of();
 
-    public ClientTransport(Platform platform, Identity identity, int maxRequestBytes, Listener listener) {
+    public ClientTransport(NetworkPlatform platform, PartyIdentity identity, int maxRequestBytes, Listener listener) {
         this.listener = listener;
-        Trust trust = new Trust(() -> new ClientAuthority(identity.genesis()));
+        ClusterTrustManager trust = new ClusterTrustManager(() -> new CertificateVerifier(identity.genesis()));
         FlowLimits limits = FlowLimits.ofClient(maxRequestBytes);
-        station = new Station(platform, identity, trust, limits, "quorate-client", true);
-        writer = new FrameWriter(station.home());
-        terms = Terms.of(platform, Traffic.REPLIES, limits.frameBytes());
-        introductions = new Introductions(station, listener::onIntroduction);
+        resources = new TransportResources(platform, identity, trust, limits, "quorate-client", true);
+        writer = new FrameWriter(resources.homeLoop());
+        rules = ConnectionRules.of(platform, TrafficKind.REPLIES, limits.frameBytes());
+        introductions = new IntroductionConnections(resources, listener::onIntroduction);
     }
 
-    public Loop loop() {
-        return station.home();
+    public IoLoop loop() {
+        return resources.homeLoop();
     }
 
     /** Connects to these replicas from now on, and drops the connections to any others. */
     public void link(List<Member> replicas) {
-        station.trust().pin(replicas);
-        links = Link.renewed(links, replicas, member -> {
-            Link link = new Link(member, station.flow().newPeer(), true, listener);
-            link.dial(station, Hello.Purpose.CLIENT, terms, setback -> listener.onSetback(member.id(), setback));
+        resources.trust().pin(replicas);
+        links = ReplicaLink.renewed(links, replicas, member -> {
+            ReplicaLink link = new ReplicaLink(member, resources.flowControl().newPeer(), true, listener);
+            link.dial(
+                    resources,
+                    HelloFrame.Purpose.CLIENT,
+                    rules,
+                    connectFailure -> listener.onConnectFailure(member.id(), connectFailure));
             return link;
         });
     }
 
     /** Dials the unconnected replicas now, without waiting for the pause between attempts. */
-    public void hurry() {
-        links.values().forEach(Link::hurry);
+    public void redialNow() {
+        links.values().forEach(ReplicaLink::redialNow);
     }
 
     /**
@@ -80,7 +91,7 @@ public final class ClientTransport implements AutoCloseable {
 
     /** Sends a message, or drops it if the replica is not connected or its queue is full. */
     public void send(int replica, Message message) {
-        Link link = links.get(replica);
+        ReplicaLink link = links.get(replica);
         if (link != null) {
             writer.send(link.current(), message);
         }
@@ -92,13 +103,13 @@ public final class ClientTransport implements AutoCloseable {
      */
     @Override
     public void close() {
-        station.beginClosing();
+        resources.beginClosing();
         CompletableFuture<Boolean> written = new CompletableFuture<>();
         // TLS gives up after its closing time, so this wait is short.
-        if (station.home().offer(() -> closeLinks(written))) {
+        if (resources.homeLoop().offer(() -> closeLinks(written))) {
             written.join();
         }
-        station.close();
+        resources.close();
     }
 
     private void closeLinks(CompletableFuture<Boolean> written) {
@@ -108,8 +119,8 @@ public final class ClientTransport implements AutoCloseable {
                 written.complete(true);
             }
         };
-        for (Link link : links.values()) {
-            Connection connection = link.current();
+        for (ReplicaLink link : links.values()) {
+            FramedConnection connection = link.current();
             if (connection != null) {
                 open.incrementAndGet();
                 connection.close().addListener(closed -> onClosed.run());

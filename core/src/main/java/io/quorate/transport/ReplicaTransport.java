@@ -4,19 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.channel.Channel;
 import io.quorate.ConfigurationException;
-import io.quorate.chain.HeapShares;
-import io.quorate.flow.FlowLimits;
-import io.quorate.flow.Party;
-import io.quorate.flow.Traffic;
-import io.quorate.host.Caller;
-import io.quorate.host.Network;
-import io.quorate.host.Probe;
-import io.quorate.identity.ClientAuthority;
-import io.quorate.identity.Identity;
+import io.quorate.flowcontrol.FlowLimits;
+import io.quorate.flowcontrol.RemoteParty;
+import io.quorate.flowcontrol.TrafficKind;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.MetricsProbe;
+import io.quorate.host.ReplicaNetwork;
+import io.quorate.identity.CertificateVerifier;
+import io.quorate.identity.PartyIdentity;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
-import io.quorate.settings.Address;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.settings.NetworkAddress;
+import io.quorate.transport.connection.ConnectionListener;
+import io.quorate.transport.connection.ConnectionReservation;
+import io.quorate.transport.connection.ConnectionRules;
+import io.quorate.transport.connection.FrameWriter;
+import io.quorate.transport.connection.FramedConnection;
+import io.quorate.transport.handshake.HelloFrame;
+import io.quorate.transport.socket.FileDescriptorBudget;
+import io.quorate.transport.socket.IoLoop;
+import io.quorate.transport.socket.NetworkPlatform;
+import io.quorate.transport.tls.ClusterTrustManager;
+import io.quorate.transport.tls.ConnectionRefusal;
+import io.quorate.transport.tls.TlsContext;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -37,7 +49,7 @@ import org.slf4j.LoggerFactory;
  * <p>One connection to a peer carries ordering and the other bulk transfers, so that a large transfer never delays a
  * vote. Both peers dial, so a link comes up as long as either can reach the other.
  */
-public final class ReplicaTransport implements Network, AutoCloseable {
+public final class ReplicaTransport implements ReplicaNetwork, AutoCloseable {
     /**
      * File descriptors kept free for the files that the log, a checkpoint and a transfer may open between two counts.
      */
@@ -59,7 +71,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         void onPeerMessage(int replica, Message message);
 
         /**
-         * A frame was not a valid message. The sender is a replica's id, or {@link Probe#CLIENTS}. This may be called
+         * A frame was not a valid message. The sender is a replica's id, or {@link MetricsProbe#CLIENTS}. This may be called
          * on any thread.
          */
         default void onMalformed(int sender) {}
@@ -70,44 +82,44 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         /** Receives a message from a party that has a certificate of this cluster, but need not be in the view. */
         default void onIntroduction(Message message, Consumer<Message> reply) {}
 
-        void onClientConnected(Caller caller);
+        void onClientConnected(ClientConnectionId caller);
 
         /**
          * Sees a client's message on the spare loop that has read it, before the ordering loop does. Once it returns
          * false, it is not called again for that connection.
          */
-        default boolean prepare(Caller caller, Message message) {
+        default boolean prepare(ClientConnectionId caller, Message message) {
             return false;
         }
 
-        void onClientMessage(Caller caller, Message message);
+        void onClientMessage(ClientConnectionId caller, Message message);
 
-        void onClientClosed(Caller caller);
+        void onClientClosed(ClientConnectionId caller);
     }
 
     private final int self;
 
     private final Listener listener;
-    private final Station station;
-    private final Acceptor acceptor;
-    private final Descriptors.Claim descriptors;
-    private final Introductions introductions;
+    private final TransportResources resources;
+    private final ConnectionAcceptor acceptor;
+    private final FileDescriptorBudget.Claim descriptors;
+    private final IntroductionConnections introductions;
     private final FrameWriter writer;
 
-    private final Map<Long, Connection> clients = new ConcurrentHashMap<>();
+    private final Map<Long, FramedConnection> clients = new ConcurrentHashMap<>();
     private final AtomicLong nextCaller = new AtomicLong();
-    private volatile Map<Integer, Link> ordering = Map.of();
-    private volatile Map<Integer, Link> bulk = Map.of();
+    private volatile Map<Integer, ReplicaLink> ordering = Map.of();
+    private volatile Map<Integer, ReplicaLink> bulk = Map.of();
 
     /** If the descriptors allow fewer clients than this, that is logged. Only the acceptor's loop uses it. */
     private int notableClients;
 
     /** With the limits that suit this JVM's heap. */
     public ReplicaTransport(
-            Platform platform,
-            Identity identity,
+            NetworkPlatform platform,
+            PartyIdentity identity,
             int self,
-            ClientAuthority authority,
+            CertificateVerifier authority,
             int maxRequestBytes,
             Listener listener) {
         this(
@@ -120,27 +132,27 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     }
 
     public ReplicaTransport(
-            Platform platform,
-            Identity identity,
+            NetworkPlatform platform,
+            PartyIdentity identity,
             int self,
-            ClientAuthority authority,
+            CertificateVerifier authority,
             FlowLimits limits,
             Listener listener) {
         this.self = self;
         this.listener = listener;
         String name = "quorate-replica-" + self;
-        Trust trust = new Trust(() -> authority);
-        Tls accepting = Tls.accepting(platform, identity, trust);
-        station = new Station(platform, identity, trust, limits, name, false);
-        acceptor = new Acceptor(station, accepting, name, limits.handshakes(), this::admit);
-        descriptors = new Descriptors.Claim(
+        ClusterTrustManager trust = new ClusterTrustManager(() -> authority);
+        TlsContext accepting = TlsContext.accepting(platform, identity, trust);
+        resources = new TransportResources(platform, identity, trust, limits, name, false);
+        acceptor = new ConnectionAcceptor(resources, accepting, name, limits.handshakes(), this::admit);
+        descriptors = new FileDescriptorBudget.Claim(
                 acceptor.loop(),
                 DESCRIPTOR_WEIGHT,
                 () -> DISK_DESCRIPTORS + PEER_DESCRIPTORS * ordering.size(),
                 acceptor.port()::connections,
                 this::onDescriptors);
-        introductions = new Introductions(station, listener::onIntroduction);
-        writer = new FrameWriter(station.home());
+        introductions = new IntroductionConnections(resources, listener::onIntroduction);
+        writer = new FrameWriter(resources.homeLoop());
     }
 
     /**
@@ -149,24 +161,24 @@ public final class ReplicaTransport implements Network, AutoCloseable {
      *
      * @throws ConfigurationException if the address cannot be bound
      */
-    public void bind(Address address, Member advertised) {
-        Address bound = acceptor.port().bind(address, "listen");
+    public void bind(NetworkAddress address, Member advertised) {
+        NetworkAddress bound = acceptor.port().bind(address, "listen");
         LOG.info(
                 "Replica {} listens on {} with {}, and is advertised as {}",
                 self,
                 bound,
-                station.platform(),
-                new Address(advertised.host(), advertised.port()));
-        Descriptors.OF_PROCESS.add(descriptors);
+                resources.platform(),
+                new NetworkAddress(advertised.host(), advertised.port()));
+        FileDescriptorBudget.OF_PROCESS.add(descriptors);
     }
 
     /** Starts accepting, after whatever is queued on the loop. */
     public void open() {
-        station.home().execute(() -> {
+        resources.homeLoop().execute(() -> {
             // By now the files are open and the peers are known, and both change what is left for the port.
-            Descriptors.OF_PROCESS.review();
+            FileDescriptorBudget.OF_PROCESS.review();
             acceptor.loop().execute(() -> {
-                notableClients = station.flow().limits().clients();
+                notableClients = resources.flowControl().limits().clients();
                 acceptor.port().open();
             });
         });
@@ -179,7 +191,7 @@ public final class ReplicaTransport implements Network, AutoCloseable {
     private void onDescriptors(int share) {
         int visitors = Math.max(2, share / 16);
         int mostClients = share - visitors - Math.max(4, share / 8);
-        station.flow().limitConnections(mostClients, visitors);
+        resources.flowControl().limitConnections(mostClients, visitors);
         acceptor.port().limit(share + 2 * ordering.size());
         if (mostClients < notableClients) {
             notableClients = mostClients * 3 / 4;
@@ -189,84 +201,88 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
     @Override
     public void link(List<Member> peers) {
-        station.trust().pin(peers);
-        station.flow().expectPeers(peers.size());
-        ordering = Link.renewed(
-                ordering, peers, peer -> newLink(peer, station.flow().newPeer(), Hello.Purpose.ORDERING));
+        resources.trust().pin(peers);
+        resources.flowControl().expectPeers(peers.size());
+        ordering = ReplicaLink.renewed(
+                ordering, peers, peer -> newLink(peer, resources.flowControl().newPeer(), HelloFrame.Purpose.ORDERING));
         // A peer's two connections are charged and paused as one, and a new key starts afresh.
-        bulk = Link.renewed(
+        bulk = ReplicaLink.renewed(
                 bulk,
                 peers,
-                peer -> newLink(peer, requireNonNull(ordering.get(peer.id())).party(), Hello.Purpose.BULK));
+                peer -> newLink(peer, requireNonNull(ordering.get(peer.id())).party(), HelloFrame.Purpose.BULK));
     }
 
     @Override
     public void introduce(int replica, Message message) {
-        Link link = ordering.get(replica);
+        ReplicaLink link = ordering.get(replica);
         if (link != null) {
             introductions.dial(link.member(), message);
         }
     }
 
     /** The event loop on which messages are delivered and ordering runs. */
-    public Loop loop() {
-        return station.home();
+    public IoLoop loop() {
+        return resources.homeLoop();
     }
 
     @Override
     public void send(int replica, Message message) {
-        writer.send(connection(Traffic.betweenReplicas(message) == Traffic.BULK ? bulk : ordering, replica), message);
+        writer.send(
+                connection(TrafficKind.betweenReplicas(message) == TrafficKind.BULK ? bulk : ordering, replica),
+                message);
     }
 
-    private static @Nullable Connection connection(Map<Integer, Link> links, int replica) {
-        Link link = links.get(replica);
+    private static @Nullable FramedConnection connection(Map<Integer, ReplicaLink> links, int replica) {
+        ReplicaLink link = links.get(replica);
         return link == null ? null : link.current();
     }
 
     @Override
     public void broadcast(PeerMessage message) {
-        Link.broadcast(ordering.values(), message);
+        ReplicaLink.broadcast(ordering.values(), message);
     }
 
     @Override
-    public void reply(Caller caller, Message message) {
+    public void reply(ClientConnectionId caller, Message message) {
         writer.send(clients.get(caller.connection()), message);
     }
 
     @Override
     public void pause(int replica, long millis) {
-        Link link = ordering.get(replica);
+        ReplicaLink link = ordering.get(replica);
         if (link != null) {
-            link.party().pause(Loop.nowMillis(), millis);
+            link.party().pause(IoLoop.nowMillis(), millis);
         }
     }
 
     @Override
-    public void pause(Caller caller, long millis) {
-        station.flow().client(caller.identity(), caller.key()).pause(Loop.nowMillis(), millis);
+    public void pause(ClientConnectionId caller, long millis) {
+        resources.flowControl().client(caller.identity(), caller.key()).pause(IoLoop.nowMillis(), millis);
     }
 
     @Override
     public void close() {
-        station.beginClosing();
-        Descriptors.OF_PROCESS.remove(descriptors);
+        resources.beginClosing();
+        FileDescriptorBudget.OF_PROCESS.remove(descriptors);
         acceptor.close();
-        station.close();
+        resources.close();
     }
 
-    private Terms termsFor(Hello.Purpose purpose) {
-        Traffic incoming = switch (purpose) {
-            case ORDERING -> Traffic.ORDERING;
-            case BULK -> Traffic.BULK;
-            case CLIENT -> Traffic.REQUESTS;
-            case INTRODUCTION -> Traffic.INTRODUCTION;
+    private ConnectionRules rulesFor(HelloFrame.Purpose purpose) {
+        TrafficKind incoming = switch (purpose) {
+            case ORDERING -> TrafficKind.ORDERING;
+            case BULK -> TrafficKind.BULK;
+            case CLIENT -> TrafficKind.REQUESTS;
+            case INTRODUCTION -> TrafficKind.INTRODUCTION;
         };
-        return Terms.of(station.platform(), incoming, station.flow().limits().frameBytes());
+        return ConnectionRules.of(
+                resources.platform(), incoming, resources.flowControl().limits().frameBytes());
     }
 
-    private Link newLink(Member peer, Party party, Hello.Purpose purpose) {
-        Link link = new Link(peer, party, peer.id() < self, new PeerEvents(purpose == Hello.Purpose.ORDERING));
-        link.dial(station, purpose, termsFor(purpose), setback -> {});
+    private ReplicaLink newLink(Member peer, RemoteParty party, HelloFrame.Purpose purpose) {
+        ReplicaLink link =
+                new ReplicaLink(peer, party, peer.id() < self, new PeerEvents(purpose == HelloFrame.Purpose.ORDERING));
+        link.dial(resources, purpose, rulesFor(purpose), connectFailure -> {});
         return link;
     }
 
@@ -279,53 +295,54 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         Runnable close = () -> {
             var unusedClosing = channel.close();
         };
-        var timer = station.home().events().schedule(close, left.toMillis() + 1, TimeUnit.MILLISECONDS);
+        var timer = resources.homeLoop().events().schedule(close, left.toMillis() + 1, TimeUnit.MILLISECONDS);
         var unused = channel.closeFuture().addListener(closed -> timer.cancel(false));
     }
 
-    private Connection admit(Channel channel, Loop loop, Hello.Purpose purpose, X509Certificate peer)
+    private FramedConnection admit(Channel channel, IoLoop loop, HelloFrame.Purpose purpose, X509Certificate peer)
             throws CertificateException {
-        if (purpose == Hello.Purpose.INTRODUCTION) {
-            Party party = station.flow().client(station.trust().visitorOf(peer), Identity.linkKey(peer));
+        if (purpose == HelloFrame.Purpose.INTRODUCTION) {
+            RemoteParty party =
+                    resources.flowControl().client(resources.trust().visitorOf(peer), PartyIdentity.linkKey(peer));
             chargeHandshake(party);
             return introductions.admit(channel, loop, peer, party);
         }
-        if (purpose == Hello.Purpose.CLIENT) {
-            Caller caller =
-                    new Caller(nextCaller.incrementAndGet(), station.trust().clientOf(peer), Identity.linkKey(peer));
-            Party party = station.flow().client(caller.identity(), caller.key());
+        if (purpose == HelloFrame.Purpose.CLIENT) {
+            ClientConnectionId caller = new ClientConnectionId(
+                    nextCaller.incrementAndGet(), resources.trust().clientOf(peer), PartyIdentity.linkKey(peer));
+            RemoteParty party = resources.flowControl().client(caller.identity(), caller.key());
             chargeHandshake(party);
-            Reservation reservation = Reservation.among("clients", party::openAsClient);
+            ConnectionReservation reservation = ConnectionReservation.among("clients", party::openAsClient);
             closeAtExpiry(channel, peer);
             String name = "client " + caller.identity() + " at " + channel.remoteAddress();
-            return new Connection(
-                    channel, loop, station.home(), termsFor(purpose), reservation, new ClientLink(caller), name);
+            return new FramedConnection(
+                    channel, loop, resources.homeLoop(), rulesFor(purpose), reservation, new ClientLink(caller), name);
         }
-        int replica = station.trust().replicaOf(peer);
-        Link link = (purpose == Hello.Purpose.BULK ? bulk : ordering).get(replica);
+        int replica = resources.trust().replicaOf(peer);
+        ReplicaLink link = (purpose == HelloFrame.Purpose.BULK ? bulk : ordering).get(replica);
         // The view may be changing on another loop, so the key is compared with the link's own.
-        if (link == null || !link.member().linkKey().equals(Identity.linkKey(peer))) {
-            throw new Refusal("replica " + replica + " is not a peer of replica " + self);
+        if (link == null || !link.member().linkKey().equals(PartyIdentity.linkKey(peer))) {
+            throw new ConnectionRefusal("replica " + replica + " is not a peer of replica " + self);
         }
         chargeHandshake(link.party());
         link.claim(false);
-        return new Connection(
+        return new FramedConnection(
                 channel,
                 loop,
-                station.home(),
-                termsFor(purpose),
-                Reservation.of(link.party()),
+                resources.homeLoop(),
+                rulesFor(purpose),
+                ConnectionReservation.of(link.party()),
                 link,
                 "replica " + replica);
     }
 
-    private static void chargeHandshake(Party party) throws Refusal {
-        if (!party.tryHandshake(Loop.nowMillis())) {
-            throw new Refusal("its identity opens connections faster than the limit allows");
+    private static void chargeHandshake(RemoteParty party) throws ConnectionRefusal {
+        if (!party.tryHandshake(IoLoop.nowMillis())) {
+            throw new ConnectionRefusal("its identity opens connections faster than the limit allows");
         }
     }
 
-    private final class PeerEvents implements Link.Listener {
+    private final class PeerEvents implements ReplicaLink.Listener {
         private final boolean orders;
 
         PeerEvents(boolean orders) {
@@ -344,30 +361,30 @@ public final class ReplicaTransport implements Network, AutoCloseable {
 
         @Override
         public void onLink(int replica, boolean up) {
-            if (orders && !station.isClosing()) {
+            if (orders && !resources.isClosing()) {
                 LOG.info("Replica {}'s link with replica {} is {}", self, replica, up ? "up" : "down");
                 listener.onPeerLink(replica, up);
             }
         }
     }
 
-    private final class ClientLink implements Endpoint {
-        private final Caller caller;
+    private final class ClientLink implements ConnectionListener {
+        private final ClientConnectionId caller;
 
         /** Confined to the connection's own loop. */
         private boolean prepares = true;
 
-        ClientLink(Caller caller) {
+        ClientLink(ClientConnectionId caller) {
             this.caller = caller;
         }
 
         @Override
         public void onMalformed() {
-            listener.onMalformed(Probe.CLIENTS);
+            listener.onMalformed(MetricsProbe.CLIENTS);
         }
 
         @Override
-        public void onOpen(Connection connection) {
+        public void onOpen(FramedConnection connection) {
             clients.put(caller.connection(), connection);
             listener.onClientConnected(caller);
         }
@@ -378,12 +395,12 @@ public final class ReplicaTransport implements Network, AutoCloseable {
         }
 
         @Override
-        public void onMessage(Connection connection, Message message) {
+        public void onMessage(FramedConnection connection, Message message) {
             listener.onClientMessage(caller, message);
         }
 
         @Override
-        public void onClosed(Connection connection) {
+        public void onClosed(FramedConnection connection) {
             clients.remove(caller.connection());
             listener.onClientClosed(caller);
         }

@@ -19,7 +19,11 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.concurrent.Future;
-import io.quorate.settings.Address;
+import io.quorate.settings.NetworkAddress;
+import io.quorate.transport.socket.FileDescriptorBudget;
+import io.quorate.transport.socket.IoLoop;
+import io.quorate.transport.socket.ListeningPort;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
@@ -46,28 +50,28 @@ public final class WebServer implements AutoCloseable {
     /** Makes the page of one path, from a request's parameters. */
     public interface Route extends Function<Map<String, List<String>>, Page> {}
 
-    private final Loop loop;
+    private final IoLoop loop;
     private final Map<String, Route> routes;
-    private final Port port;
-    private final Descriptors.Claim descriptors;
+    private final ListeningPort port;
+    private final FileDescriptorBudget.Claim descriptors;
 
     /**
      * Binds the address and starts serving.
      *
      * @throws ConfigurationException if the address cannot be bound
      */
-    public WebServer(Platform platform, String name, Address address, Map<String, Route> routes) {
-        this.loop = new Loop(platform, name, false);
+    public WebServer(NetworkPlatform platform, String name, NetworkAddress address, Map<String, Route> routes) {
+        this.loop = new IoLoop(platform, name, false);
         this.routes = routes;
-        this.port = new Port(platform, loop, MOST_CONNECTIONS, this::serve);
-        this.descriptors = new Descriptors.Claim(loop, 1, () -> 0, port::connections, port::limit);
+        this.port = new ListeningPort(platform, loop, MOST_CONNECTIONS, this::serve);
+        this.descriptors = new FileDescriptorBudget.Claim(loop, 1, () -> 0, port::connections, port::limit);
         try {
             var unused = port.bind(address, "http.listen");
         } catch (RuntimeException e) {
             loop.close();
             throw e;
         }
-        Descriptors.OF_PROCESS.add(descriptors);
+        FileDescriptorBudget.OF_PROCESS.add(descriptors);
         loop.execute(port::open);
     }
 
@@ -98,7 +102,7 @@ public final class WebServer implements AutoCloseable {
 
     @Override
     public void close() {
-        Descriptors.OF_PROCESS.remove(descriptors);
+        FileDescriptorBudget.OF_PROCESS.remove(descriptors);
         loop.close();
     }
 

@@ -38,15 +38,15 @@ class FairQueueTest {
     @Property(tries = 50, seed = "17")
     void theLargestHolderDependsOnWhatIsHeldAndNotOnHowItCameToBe(@ForAll long seed) {
         Random random = new Random(seed);
-        Holdings<String> holdings = Holdings.byName();
+        UsageByHolder<String> usage = UsageByHolder.byName();
         Map<String, Long> model = new TreeMap<>();
         for (int step = 0; step < 300; step++) {
             String holder = "h" + random.nextInt(5);
             long change = Math.max(-model.getOrDefault(holder, 0L), random.nextInt(7) - 3);
-            holdings.add(holder, change);
+            usage.add(holder, change);
             model.merge(holder, change, Long::sum);
             if (random.nextBoolean()) {
-                assertThat(holdings.largest())
+                assertThat(usage.largest())
                         .isEqualTo(model.keySet().stream()
                                 .filter(name -> model.get(name) > 0)
                                 .min(Comparator.comparingLong(name -> -model.get(name)))

@@ -2,13 +2,13 @@ package io.quorate.accounting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Limits;
-import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
+import io.quorate.host.ClientConnectionId;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.ClientMessage.Submit;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.ClusterFixture;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,15 +18,15 @@ class IdentityAccountsTest {
     private static final Read HEAVY = new Read(0, 0, 0, Collections.nCopies(1000, new byte[0]));
     private static final Read LIGHT = new Read(0, 0, 0, List.of(new byte[0]));
 
-    private final Fixture cluster = Fixture.ofFour();
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final IdentityAccounts accounts = new IdentityAccounts(cluster.host(1));
     private boolean answers;
     private long answered;
     private long decided;
     private long executed;
 
-    private static Caller caller(String identity) {
-        return new Caller(1, identity, Digest.ZERO);
+    private static ClientConnectionId caller(String identity) {
+        return new ClientConnectionId(1, identity, Digest.ZERO);
     }
 
     private int send(String identity, Read message, int times) {
@@ -140,14 +140,14 @@ class IdentityAccountsTest {
     void largeResultsOfSmallRequestsArePaidFor() {
         letAnotherCompete();
         accounts.of("ada").beginWork(1, 16);
-        accounts.of("ada").endWork(15L * Limits.MIB);
+        accounts.of("ada").endWork(15L * ProtocolLimits.MIB);
         assertThat(pausedMillis()).isBetween(800L, 1200L);
     }
 
     @Test
     void aResultThatIsSentAgainComesOutOfTheShareToo() {
         letAnotherCompete();
-        accounts.of("ada").onSentAgain(15L * Limits.MIB);
+        accounts.of("ada").onSentAgain(15L * ProtocolLimits.MIB);
         assertThat(accounts.of("ada").isWasteful()).isFalse();
         assertThat(pausedMillis()).isBetween(800L, 1200L);
     }
@@ -179,7 +179,7 @@ class IdentityAccountsTest {
     @Test
     void wasteIsLimitedEvenIfNobodyElseWaits() {
         send("ada", LIGHT, 1);
-        IntStream.range(0, 4).forEach(repeat -> accounts.of("ada").onWasted(15L * Limits.MIB));
+        IntStream.range(0, 4).forEach(repeat -> accounts.of("ada").onWasted(15L * ProtocolLimits.MIB));
         tick();
         assertThat(accounts.of("ada").isWasteful()).isTrue();
         assertThat(cluster.isPaused("ada")).isTrue();

@@ -2,20 +2,20 @@ package io.quorate.accounting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Limits;
-import io.quorate.chain.SessionId;
 import io.quorate.crypto.Digest;
-import io.quorate.crypto.Verifier;
-import io.quorate.host.Network;
+import io.quorate.crypto.SignatureVerifier;
+import io.quorate.host.ReplicaNetwork;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.Member;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.BatchParts;
 import io.quorate.message.TransferMessage.Chunk;
 import io.quorate.message.TransferMessage.FetchChunk;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.ClusterFixture;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -23,12 +23,14 @@ import org.junit.jupiter.api.Test;
 
 /** The accounts that replica 1 of four keeps of its peers. */
 class PeerAccountsTest {
-    private final Fixture cluster = Fixture.ofFour();
-    private final Accounts accounts = Accounts.open(cluster.host(1));
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
+    private final ReplicaAccounts accounts = ReplicaAccounts.open(cluster.host(1));
     private final PeerAccounts peers = accounts.peers();
-    private final Network network = accounts.host().network();
+    private final ReplicaNetwork network = accounts.host().network();
     private final Batch large = cluster.batch(
-            new Ledger(cluster.view, 0), 1, cluster.requests(new SessionId(0, 0), 0, "x".repeat(3 * Limits.MIB)));
+            new Ledger(cluster.view, 0),
+            1,
+            cluster.requests(new SessionId(0, 0), 0, "x".repeat(3 * ProtocolLimits.MIB)));
     private final Chunk chunk = new Chunk(Digest.ZERO, 0, new byte[Chunk.BYTES]);
 
     @BeforeEach
@@ -79,7 +81,8 @@ class PeerAccountsTest {
 
     @Test
     void theSignaturesThatACheapMessageHasCheckedAreCharged() {
-        Verifier key = peers.counting(Fixture.SCHEME).verifier(Fixture.key(2).publicPart());
+        SignatureVerifier key = peers.counting(ClusterFixture.SCHEME)
+                .verifier(ClusterFixture.key(2).publicPart());
         for (int i = 0; i < 1400; i++) {
             peers.answering(2, () -> IntStream.range(0, 5).forEach(check -> key.verify(new byte[0], new byte[0])));
         }
@@ -89,7 +92,7 @@ class PeerAccountsTest {
     @Test
     void aReplicaNeverForwardsSoMuchThatItsPeersPauseIt() {
         ForwardBudget budget = new ForwardBudget(cluster.host(2));
-        Bundle bundle = cluster.requests(new SessionId(0, 0), 0, "x".repeat(16 * Limits.MIB));
+        Bundle bundle = cluster.requests(new SessionId(0, 0), 0, "x".repeat(16 * ProtocolLimits.MIB));
         int forwarded = 0;
         for (int tick = 0; tick < 1200; tick++, cluster.now += 50) {
             if (budget.tryForward(bundle)) {
@@ -124,7 +127,7 @@ class PeerAccountsTest {
         for (; peers.mayReadHistory(2); bytes += Chunk.BYTES) {
             network.send(2, chunk);
         }
-        assertThat(bytes).isBetween(127L * Limits.MIB, 129L * Limits.MIB);
+        assertThat(bytes).isBetween(127L * ProtocolLimits.MIB, 129L * ProtocolLimits.MIB);
         cluster.now += 100;
         assertThat(peers.mayReadHistory(2)).isTrue();
     }
@@ -136,7 +139,7 @@ class PeerAccountsTest {
         assertThat(answered(2, 1)).isZero();
 
         network.link(List.of(
-                new Member(2, "localhost", 1, Digest.ZERO, Fixture.key(9).publicPart())));
+                new Member(2, "localhost", 1, Digest.ZERO, ClusterFixture.key(9).publicPart())));
         assertThat(answered(2, 1)).isOne();
     }
 }

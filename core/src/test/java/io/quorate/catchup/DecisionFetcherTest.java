@@ -2,18 +2,18 @@ package io.quorate.catchup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Decision;
-import io.quorate.chain.Fixture;
 import io.quorate.ledger.Ledger;
 import io.quorate.message.TransferMessage;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.Decision;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class DecisionFetcherTest {
-    private final Fixture cluster = Fixture.ofFour();
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private final DecisionFetcher fetcher =
-            new DecisionFetcher(cluster.host(3), cluster.notary, TransferMessage.Reader.ORDERING);
+            new DecisionFetcher(cluster.host(3), cluster.signatures, TransferMessage.Reader.ORDERING);
 
     @Test
     void aPeerThatDolesOutDecisionsIsPassedOverAndCannotPutOffATransfer() {
@@ -23,7 +23,7 @@ class DecisionFetcherTest {
         answer(1, List.of());
 
         assertThat(fetch()).isFalse();
-        assertThat(cluster.sent).extracting(Fixture.Sent::to).containsExactly(0, 1);
+        assertThat(cluster.sent).extracting(ClusterFixture.Sent::to).containsExactly(0, 1);
     }
 
     private boolean fetch() {

@@ -11,25 +11,25 @@ import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Limits;
-import io.quorate.chain.Open;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Read;
 import io.quorate.message.ClientMessage.Submit;
-import io.quorate.message.Content;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.ReplyMessage.Answers;
 import io.quorate.message.ReplyMessage.Reply;
-import io.quorate.message.Result;
+import io.quorate.message.RequestResult;
+import io.quorate.message.ResultContent;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.OpenSessionBundle;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.VoteSubject;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,14 +43,14 @@ import org.junit.jupiter.api.Test;
 
 /** Whom a client believes. */
 class ClientNodeTest {
-    private static final class Recorded extends Call {
+    private static final class Recorded extends ClientCall {
         Object outcome;
 
-        Recorded(Operation operation, long deadlineMillis) {
+        Recorded(RequestKind operation, long deadlineMillis) {
             this(operation, new byte[0], deadlineMillis);
         }
 
-        Recorded(Operation operation, byte[] payload, long deadlineMillis) {
+        Recorded(RequestKind operation, byte[] payload, long deadlineMillis) {
             super(operation, payload, deadlineMillis);
         }
 
@@ -65,17 +65,17 @@ class ClientNodeTest {
         }
     }
 
-    private final Fixture cluster = Fixture.ofFour();
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final SessionId session = new SessionId(1, 1);
     private ClientNode client = newClient(cluster.view);
 
     private ClientNode newClient(View first) {
         return new ClientNode(
-                new ClientKeys(cluster.genesis, first, "ada", Fixture.key(9), Fixture.SCHEME),
-                new ClientSettings(Limits.MIB, 60_000),
+                new ClientKeys(cluster.genesis, first, "ada", ClusterFixture.key(9), ClusterFixture.SCHEME),
+                new ClientSettings(ProtocolLimits.MIB, 60_000),
                 cluster.host(0).clock(),
                 new Random(1),
-                new Links() {
+                new ClientLinks() {
                     @Override
                     public void send(int replica, Message message) {
                         cluster.host(0).network().send(replica, message);
@@ -88,7 +88,7 @@ class ClientNodeTest {
 
     @BeforeEach
     void connect() {
-        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, true), 0, 1, 2, 3);
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, ProtocolLimits.MIB, 1L << 30, true), 0, 1, 2, 3);
     }
 
     @Test
@@ -106,7 +106,7 @@ class ClientNodeTest {
         }
     }
 
-    private Recorded call(Operation operation) {
+    private Recorded call(RequestKind operation) {
         Recorded call = new Recorded(operation, cluster.now + 10_000);
         client.submit(call);
         client.flush();
@@ -114,8 +114,8 @@ class ClientNodeTest {
     }
 
     private Recorded command() {
-        Recorded call = call(Operation.COMMAND);
-        from(new ReplyMessage.Opened(((Open) lastBundle()).claim(), session), 0, 1);
+        Recorded call = call(RequestKind.COMMAND);
+        from(new ReplyMessage.Opened(((OpenSessionBundle) lastBundle()).claim(), session), 0, 1);
         return call;
     }
 
@@ -130,15 +130,15 @@ class ClientNodeTest {
         client.flush();
     }
 
-    private static Content.Whole result(String text) {
-        return new Content.Whole(new Result(Result.Outcome.OK, text.getBytes(UTF_8)).toBytes());
+    private static ResultContent.Whole result(String text) {
+        return new ResultContent.Whole(new RequestResult(RequestResult.Outcome.OK, text.getBytes(UTF_8)).toBytes());
     }
 
-    private Reply reply(Content content) {
+    private Reply reply(ResultContent content) {
         return new Reply(session, 0, 0, content);
     }
 
-    private Recorded queued(Call.Rank rank, Operation operation) {
+    private Recorded queued(ClientCall.Rank rank, RequestKind operation) {
         Recorded call = new Recorded(operation, cluster.now + 10_000);
         call.rankAs(rank);
         client.submit(call);
@@ -149,29 +149,30 @@ class ClientNodeTest {
     void aRenewalOvertakesUnsentCallsAndACleanUpKeepsItsTurn() {
         command();
         // The operations only tell the calls apart.
-        queued(Call.Rank.ORDINARY, Operation.COMMAND);
-        queued(Call.Rank.CLEAN_UP, Operation.AUDIT);
-        queued(Call.Rank.RENEWAL, Operation.CHECKPOINT);
+        queued(ClientCall.Rank.ORDINARY, RequestKind.COMMAND);
+        queued(ClientCall.Rank.CLEAN_UP, RequestKind.AUDIT);
+        queued(ClientCall.Rank.RENEWAL, RequestKind.CHECKPOINT);
         from(reply(result("done")), 0, 1);
-        List<Operation> sent = new ArrayList<>();
-        ((Requests) lastBundle()).forEach((operation, payload) -> sent.add(operation));
-        assertThat(sent).containsExactly(Operation.CHECKPOINT, Operation.COMMAND, Operation.AUDIT);
+        List<RequestKind> sent = new ArrayList<>();
+        ((RequestBundle) lastBundle()).forEach((operation, payload) -> sent.add(operation));
+        assertThat(sent).containsExactly(RequestKind.CHECKPOINT, RequestKind.COMMAND, RequestKind.AUDIT);
     }
 
     @Test
     void aClosingClientKeepsOnlyItsCleanUpsQueued() {
-        Recorded ordinary = queued(Call.Rank.ORDINARY, Operation.COMMAND);
-        Recorded cleanUp = queued(Call.Rank.CLEAN_UP, Operation.COMMAND);
+        Recorded ordinary = queued(ClientCall.Rank.ORDINARY, RequestKind.COMMAND);
+        Recorded cleanUp = queued(ClientCall.Rank.CLEAN_UP, RequestKind.COMMAND);
         client.beginClosing();
         assertThat(ordinary.outcome).isInstanceOf(RefusedException.class);
         assertThat(cleanUp.outcome).isNull();
-        assertThat(queued(Call.Rank.ORDINARY, Operation.COMMAND).outcome).isInstanceOf(RefusedException.class);
+        assertThat(queued(ClientCall.Rank.ORDINARY, RequestKind.COMMAND).outcome)
+                .isInstanceOf(RefusedException.class);
     }
 
     @Test
     void aClosedClientRepeatsItsLastBundlesUntilTheSessionsEndIsConfirmed() {
         Recorded sent = command();
-        Recorded cleanUp = queued(Call.Rank.CLEAN_UP, Operation.COMMAND);
+        Recorded cleanUp = queued(ClientCall.Rank.CLEAN_UP, RequestKind.COMMAND);
         client.close();
         assertThat(List.of(sent.outcome, cleanUp.outcome)).hasOnlyElementsOfType(UnavailableException.class);
         assertThat(client.session()).isZero();
@@ -179,9 +180,9 @@ class ClientNodeTest {
         int before = cluster.sent(Submit.class).size();
         client.onLink(2, false);
         client.onLink(2, true);
-        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, true), 2);
-        assertThat(cluster.sent(Submit.class).stream().skip(before).map(submit -> (Requests) submit.bundle()))
-                .extracting(Requests::count, Requests::closes)
+        from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, ProtocolLimits.MIB, 1L << 30, true), 2);
+        assertThat(cluster.sent(Submit.class).stream().skip(before).map(submit -> (RequestBundle) submit.bundle()))
+                .extracting(RequestBundle::count, RequestBundle::closes)
                 .containsExactly(tuple(1, false), tuple(1, false), tuple(0, true));
 
         from(new ReplyMessage.Expired(session), 3, 3);
@@ -193,31 +194,34 @@ class ClientNodeTest {
     @Test
     void theEndOfAWaitStaysQueuedWhileItsClientCloses() {
         command();
-        from(reply(new Content.Whole(new Result(Result.Outcome.PARKED, new byte[0]).toBytes())), 0, 1);
+        from(
+                reply(new ResultContent.Whole(new RequestResult(RequestResult.Outcome.PARKED, new byte[0]).toBytes())),
+                0,
+                1);
         cluster.now += 9000;
         client.onTick();
         client.beginClosing();
         // The tick has also sent an empty bundle, behind which the others gather.
-        from(new Reply(session, 1, 0, new Content.Whole(new byte[0])), 0, 1);
-        List<Operation> sent = new ArrayList<>();
-        ((Requests) lastBundle()).forEach((operation, payload) -> sent.add(operation));
-        assertThat(sent).containsExactly(Operation.END_WAIT);
+        from(new Reply(session, 1, 0, new ResultContent.Whole(new byte[0])), 0, 1);
+        List<RequestKind> sent = new ArrayList<>();
+        ((RequestBundle) lastBundle()).forEach((operation, payload) -> sent.add(operation));
+        assertThat(sent).containsExactly(RequestKind.END_WAIT);
     }
 
     @Test
     void theLastBundlesAreNoMoreThanTheReplicasTakeAtOnce() {
         command();
         List<Recorded> cleanUps = Stream.generate(
-                        () -> new Recorded(Operation.COMMAND, new byte[300_000], cluster.now + 10_000))
-                .limit(Limits.UNACKNOWLEDGED_BUNDLES)
+                        () -> new Recorded(RequestKind.COMMAND, new byte[300_000], cluster.now + 10_000))
+                .limit(ProtocolLimits.UNACKNOWLEDGED_BUNDLES)
                 .toList();
         for (Recorded cleanUp : cleanUps) {
-            cleanUp.rankAs(Call.Rank.CLEAN_UP);
+            cleanUp.rankAs(ClientCall.Rank.CLEAN_UP);
             client.submit(cleanUp);
         }
         client.close();
-        assertThat(((Requests) lastBundle()).closes()).isTrue();
-        assertThat(((Requests) lastBundle()).number()).isEqualTo(Limits.UNACKNOWLEDGED_BUNDLES - 1);
+        assertThat(((RequestBundle) lastBundle()).closes()).isTrue();
+        assertThat(((RequestBundle) lastBundle()).number()).isEqualTo(ProtocolLimits.UNACKNOWLEDGED_BUNDLES - 1);
         assertThat(cleanUps.get(cleanUps.size() - 1).outcome).isInstanceOf(RefusedException.class);
     }
 
@@ -225,29 +229,32 @@ class ClientNodeTest {
     void nothingFollowsTheBundleThatEndsTheSession() {
         command();
         client.close();
-        from(reply(new Content.Whole(new Result(Result.Outcome.PARKED, new byte[0]).toBytes())), 0, 1);
+        from(
+                reply(new ResultContent.Whole(new RequestResult(RequestResult.Outcome.PARKED, new byte[0]).toBytes())),
+                0,
+                1);
         pass(500);
-        from(new Reply(session, 1, 0, new Content.Whole(new byte[0])), 0, 1);
+        from(new Reply(session, 1, 0, new ResultContent.Whole(new byte[0])), 0, 1);
         pass(30_000);
         assertThat(cluster.sent(Submit.class).stream().map(Submit::bundle))
-                .filteredOn(bundle -> bundle instanceof Requests)
-                .allMatch(bundle -> ((Requests) bundle).number() <= 1);
+                .filteredOn(bundle -> bundle instanceof RequestBundle)
+                .allMatch(bundle -> ((RequestBundle) bundle).number() <= 1);
     }
 
     @Test
     void aFloodKeepsOnlyAsManyCallsInFlightAsAreAnsweredSoon() {
         command();
         from(reply(result("done")), 0, 1);
-        IntStream.range(0, 9000).forEach(i -> queued(Call.Rank.ORDINARY, Operation.COMMAND));
+        IntStream.range(0, 9000).forEach(i -> queued(ClientCall.Rank.ORDINARY, RequestKind.COMMAND));
         client.flush();
         // The replicas take a millisecond for each request, so a bundle waits as long as there are requests before it.
         Map<Long, Long> sentMillis = new HashMap<>();
         long longestMillis = 0;
         int answered = 0;
         for (long number = 1; answered < 9000; number++) {
-            Map<Long, Requests> bundles = new HashMap<>();
+            Map<Long, RequestBundle> bundles = new HashMap<>();
             for (Submit submit : cluster.sent(Submit.class)) {
-                if (submit.bundle() instanceof Requests requests) {
+                if (submit.bundle() instanceof RequestBundle requests) {
                     bundles.put(requests.number(), requests);
                     sentMillis.putIfAbsent(requests.number(), cluster.now);
                 }
@@ -258,16 +265,19 @@ class ClientNodeTest {
             longestMillis = Math.max(longestMillis, cluster.now - sentMillis.get(number));
             ByteArrayOutputStream results = new ByteArrayOutputStream();
             IntStream.range(0, count).forEach(i -> results.writeBytes(result("").bytes()));
-            from(new Reply(session, number, 0, new Content.Whole(results.toByteArray())), 0, 1);
+            from(new Reply(session, number, 0, new ResultContent.Whole(results.toByteArray())), 0, 1);
         }
         assertThat(longestMillis).isBetween(400L, 600L);
 
         // An idle client's empty bundle is no reason to start slowly again.
         pass(30_000);
-        from(new Reply(session, ((Requests) lastBundle()).number(), 0, new Content.Whole(new byte[0])), 0, 1);
-        IntStream.range(0, 400).forEach(i -> queued(Call.Rank.ORDINARY, Operation.COMMAND));
+        from(
+                new Reply(session, ((RequestBundle) lastBundle()).number(), 0, new ResultContent.Whole(new byte[0])),
+                0,
+                1);
+        IntStream.range(0, 400).forEach(i -> queued(ClientCall.Rank.ORDINARY, RequestKind.COMMAND));
         client.flush();
-        assertThat(((Requests) lastBundle()).count()).isEqualTo(400);
+        assertThat(((RequestBundle) lastBundle()).count()).isEqualTo(400);
     }
 
     @Test
@@ -286,7 +296,7 @@ class ClientNodeTest {
         Recorded call = command();
         from(reply(result("lie")), 3, 3);
         from(new ReplyMessage.Expired(session), 3, 3);
-        from(reply(new Content.Whole(new byte[0])), 3, 3);
+        from(reply(new ResultContent.Whole(new byte[0])), 3, 3);
         from(reply(result("truth")), 0);
         assertThat(call.outcome).isNull();
         from(reply(result("truth")), 1);
@@ -295,7 +305,7 @@ class ClientNodeTest {
 
     private ReplyMessage.Tentative tentative(long view, long regency, long instance, Digest batch, String text) {
         return new ReplyMessage.Tentative(
-                new Subject(Subject.Kind.ACCEPT, view, regency, instance, batch), session, 0, result(text));
+                new VoteSubject(VoteSubject.Kind.ACCEPT, view, regency, instance, batch), session, 0, result(text));
     }
 
     @Test
@@ -337,7 +347,7 @@ class ClientNodeTest {
         Recorded call = command();
         String truth = "t".repeat(2000);
         from(reply(result("l".repeat(2000))), 3);
-        from(reply(new Content.Digested(Digest.of(result(truth).bytes()))), 0, 1);
+        from(reply(new ResultContent.Digested(Digest.of(result(truth).bytes()))), 0, 1);
         pass(50);
         pass(50);
         assertThat(call.outcome).isNull();
@@ -352,9 +362,9 @@ class ClientNodeTest {
     @Test
     void onlyAQuorumCanTellAClientThatItIsRevoked() {
         ReplyMessage.Notice denial =
-                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, false);
+                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, ProtocolLimits.MIB, 1L << 30, false);
         from(denial, 0, 1);
-        Recorded call = call(Operation.COMMAND);
+        Recorded call = call(RequestKind.COMMAND);
         assertThat(call.outcome).isNull();
         from(denial, 2);
         assertThat(call.outcome).isInstanceOf(DeniedException.class);
@@ -362,10 +372,10 @@ class ClientNodeTest {
 
     @Test
     void aQuorumThatMayBeBehindTheOrderThatAddedAClientDoesNotDenyIt() {
-        View weighted = new Fixture(FaultModel.BYZANTINE, 5).view.withHeavy(List.of(0, 1));
+        View weighted = new ClusterFixture(FaultModel.BYZANTINE, 5).view.withHeavy(List.of(0, 1));
         client = newClient(weighted);
         ReplyMessage.Notice denial =
-                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, Limits.MIB, 1L << 30, false);
+                new ReplyMessage.Notice(cluster.genesis.id(), 0, true, ProtocolLimits.MIB, 1L << 30, false);
         from(denial, 0, 1, 2);
         assertThat(client.denial()).isNull();
         from(denial, 3);
@@ -374,9 +384,9 @@ class ClientNodeTest {
 
     @Test
     void anOpenIsMadeAgainWhenTheReplicasLimitTurnsOutLower() {
-        call(Operation.COMMAND);
+        call(RequestKind.COMMAND);
         from(new ReplyMessage.Notice(cluster.genesis.id(), 0, true, 4096, 1L << 30, true), 0, 1);
-        assertThat(((Open) lastBundle()).maxReplyBytes()).isEqualTo(4096);
+        assertThat(((OpenSessionBundle) lastBundle()).maxReplyBytes()).isEqualTo(4096);
     }
 
     @Test
@@ -389,28 +399,28 @@ class ClientNodeTest {
 
     @Test
     void aReadNeedsAFullQuorumAndIsOtherwiseOrdered() {
-        Recorded settled = call(Operation.QUERY);
+        Recorded settled = call(RequestKind.QUERY);
         from(Answers.of(0, 0, List.of(result("old"))), 0, 1);
         assertThat(settled.outcome).isNull();
         from(Answers.of(0, 0, List.of(result("old"))), 2);
         assertThat(settled.outcome).isEqualTo("old");
         assertThat(cluster.sent(Submit.class)).isEmpty();
 
-        Recorded contended = call(Operation.QUERY);
+        Recorded contended = call(RequestKind.QUERY);
         assertThat(cluster.sent(Read.class)).hasSize(8);
         from(Answers.of(1, 0, List.of(result("old"))), 0, 1);
         from(Answers.of(1, 0, List.of(result("new"))), 2);
         assertThat(contended.outcome).isNull();
-        assertThat(lastBundle()).isInstanceOf(Open.class);
+        assertThat(lastBundle()).isInstanceOf(OpenSessionBundle.class);
     }
 
     @Test
     void questionsThatShareAReadAreSettledOrOrderedEachByItself() {
-        Recorded first = call(Operation.QUERY);
+        Recorded first = call(RequestKind.QUERY);
         from(Answers.of(0, 0, List.of(result("a"))), 0, 1, 2);
         assertThat(first.outcome).isEqualTo("a");
 
-        List<Recorded> calls = Stream.generate(() -> new Recorded(Operation.QUERY, cluster.now + 10_000))
+        List<Recorded> calls = Stream.generate(() -> new Recorded(RequestKind.QUERY, cluster.now + 10_000))
                 .limit(3)
                 .toList();
         calls.forEach(client::submit);
@@ -419,27 +429,27 @@ class ClientNodeTest {
         assertThat(calls).allMatch(call -> call.outcome == null);
         from(Answers.of(1, 0, List.of(result("a"), result("new"), result("c"))), 2);
         assertThat(calls).extracting(call -> call.outcome).containsExactly("a", null, "c");
-        assertThat(lastBundle()).isInstanceOf(Open.class);
+        assertThat(lastBundle()).isInstanceOf(OpenSessionBundle.class);
     }
 
     @Test
     void answersThatAreMalformedCountForNothing() {
-        Recorded call = call(Operation.QUERY);
+        Recorded call = call(RequestKind.QUERY);
         from(new Answers(0, 0, 1, new byte[] {1, 0, 0}), 0, 1, 2);
         from(Answers.of(0, Read.MOST, List.of(result("a"))), 0, 1, 2);
         assertThat(call.outcome).isNull();
         pass(1000);
-        assertThat(lastBundle()).isInstanceOf(Open.class);
+        assertThat(lastBundle()).isInstanceOf(OpenSessionBundle.class);
     }
 
     @Test
     void aDeadlineSaysWhetherTheRequestHadLeft() {
-        Recorded unsent = call(Operation.COMMAND);
+        Recorded unsent = call(RequestKind.COMMAND);
         pass(10_000);
         assertThat(((UnavailableException) unsent.outcome).mayHaveRun()).isFalse();
 
         Recorded sent = command();
-        assertThat(((Requests) lastBundle()).count()).isEqualTo(1);
+        assertThat(((RequestBundle) lastBundle()).count()).isEqualTo(1);
         pass(10_000);
         assertThat(((UnavailableException) sent.outcome).mayHaveRun()).isTrue();
     }
@@ -459,7 +469,7 @@ class ClientNodeTest {
         command();
         from(reply(result("")), 0, 1);
         pass(3_600_000);
-        call(Operation.COMMAND);
-        assertThat(lastBundle()).isInstanceOf(Open.class);
+        call(RequestKind.COMMAND);
+        assertThat(lastBundle()).isInstanceOf(OpenSessionBundle.class);
     }
 }

@@ -57,7 +57,7 @@ class CodecTest {
                             .toList());
         }
 
-        static Sample decode(Source in) throws MalformedException {
+        static Sample decode(ByteReader in) throws MalformedException {
             return new Sample(
                     in.getByte(),
                     in.getInt(),
@@ -72,7 +72,7 @@ class CodecTest {
         }
 
         @Override
-        public void encode(Sink out) {
+        public void encode(ByteWriter out) {
             out.putByte(small)
                     .putInt(medium)
                     .putLong(large)
@@ -101,13 +101,13 @@ class CodecTest {
             Sample sample = Sample.random(random, 2);
             byte[] bytes = sample.toBytes();
             ByteBuffer direct = ByteBuffer.allocateDirect(bytes.length);
-            Sink.into(direct).put(sample);
+            ByteWriter.into(direct).put(sample);
 
-            assertThat(Sink.growing(random.nextInt(100)).put(sample).toBytes())
+            assertThat(ByteWriter.growing(random.nextInt(100)).put(sample).toBytes())
                     .as("seed %d", seed)
                     .isEqualTo(bytes);
             assertThat(direct.flip()).as("seed %d", seed).isEqualTo(ByteBuffer.wrap(bytes));
-            assertThat(Source.whole(direct, Sample::decode))
+            assertThat(ByteReader.whole(direct, Sample::decode))
                     .as("seed %d", seed)
                     .usingRecursiveComparison()
                     .isEqualTo(sample);
@@ -155,17 +155,17 @@ class CodecTest {
     void aFalseLengthIsRefusedBeforeAnythingIsAllocated() {
         // No JVM can allocate an array of the larger length, so trying would throw an error.
         for (int length : new int[] {Integer.MAX_VALUE, -1}) {
-            byte[] claim = Sink.growing(4).putInt(length).toBytes();
-            for (Source.Decoder<?> decoder : List.<Source.Decoder<?>>of(
-                    Source::getBytes,
-                    Source::getString,
+            byte[] claim = ByteWriter.growing(4).putInt(length).toBytes();
+            for (ByteReader.Decoder<?> decoder : List.<ByteReader.Decoder<?>>of(
+                    ByteReader::getBytes,
+                    ByteReader::getString,
                     in -> in.getRaw(in.getInt()),
-                    in -> in.getItems(in.getInt(), Source::getByte),
-                    in -> in.getList(Integer.MAX_VALUE, Source::getByte))) {
-                assertThatThrownBy(() -> Source.whole(claim, decoder)).isInstanceOf(MalformedException.class);
+                    in -> in.getItems(in.getInt(), ByteReader::getByte),
+                    in -> in.getList(Integer.MAX_VALUE, ByteReader::getByte))) {
+                assertThatThrownBy(() -> ByteReader.whole(claim, decoder)).isInstanceOf(MalformedException.class);
             }
-            assertThatThrownBy(() -> new Source(claim).skip(length)).isInstanceOf(MalformedException.class);
-            assertThatThrownBy(() -> Records.readBytes(new ByteArrayInputStream(claim), Integer.MAX_VALUE))
+            assertThatThrownBy(() -> new ByteReader(claim).skip(length)).isInstanceOf(MalformedException.class);
+            assertThatThrownBy(() -> RecordStreams.readBytes(new ByteArrayInputStream(claim), Integer.MAX_VALUE))
                     .isInstanceOf(MalformedException.class);
         }
     }
@@ -173,33 +173,34 @@ class CodecTest {
     @Test
     void limitsIncludeTheirEnds() throws MalformedException {
         byte[] three =
-                Sink.growing(0).putBytes(new byte[] {0, 1, 2, 3, 4}, 1, 3).toBytes();
-        byte[] largest = Sink.growing(0).putLong((1L << 61) - 1).toBytes();
-        byte[] tooLarge = Sink.growing(0).putLong(1L << 61).toBytes();
+                ByteWriter.growing(0).putBytes(new byte[] {0, 1, 2, 3, 4}, 1, 3).toBytes();
+        byte[] largest = ByteWriter.growing(0).putLong((1L << 61) - 1).toBytes();
+        byte[] tooLarge = ByteWriter.growing(0).putLong(1L << 61).toBytes();
 
-        assertThat(new Source(three).getBytes(3)).containsExactly(1, 2, 3);
-        assertThatThrownBy(() -> new Source(three).getBytes(2)).hasMessage("a count of 3 is not between 0 and 2");
-        assertThat(new Source(largest).getNatural()).isEqualTo((1L << 61) - 1);
-        assertThatThrownBy(() -> new Source(tooLarge).getNatural()).hasMessage("a number is out of range");
-        assertThat(new Source(new byte[8]).getLong(0, 0)).isZero();
-        assertThatThrownBy(() -> new Source(new byte[8]).getLong(1, 2)).hasMessage("a number is out of range");
+        assertThat(new ByteReader(three).getBytes(3)).containsExactly(1, 2, 3);
+        assertThatThrownBy(() -> new ByteReader(three).getBytes(2)).hasMessage("a count of 3 is not between 0 and 2");
+        assertThat(new ByteReader(largest).getNatural()).isEqualTo((1L << 61) - 1);
+        assertThatThrownBy(() -> new ByteReader(tooLarge).getNatural()).hasMessage("a number is out of range");
+        assertThat(new ByteReader(new byte[8]).getLong(0, 0)).isZero();
+        assertThatThrownBy(() -> new ByteReader(new byte[8]).getLong(1, 2)).hasMessage("a number is out of range");
     }
 
     @Test
     void aWriterStopsAtItsLimit() {
-        Sink bounded = Sink.growing(1, 9, bytes -> new IllegalStateException(bytes + " bytes"))
+        ByteWriter bounded = ByteWriter.growing(1, 9, bytes -> new IllegalStateException(bytes + " bytes"))
                 .putLong(1)
                 .putByte(2);
 
         assertThatThrownBy(() -> bounded.putInt(3)).hasMessage("13 bytes");
-        assertThatThrownBy(() -> Sink.into(ByteBuffer.allocate(3)).putInt(1))
+        assertThatThrownBy(() -> ByteWriter.into(ByteBuffer.allocate(3)).putInt(1))
                 .isInstanceOf(BufferOverflowException.class);
-        assertThatThrownBy(() -> Sink.into(ByteBuffer.allocate(3)).toBytes()).isInstanceOf(IllegalStateException.class);
+        assertThatThrownBy(() -> ByteWriter.into(ByteBuffer.allocate(3)).toBytes())
+                .isInstanceOf(IllegalStateException.class);
     }
 
     @Test
     void aGuessThatIsExactCostsNoCopy() {
-        Sink out = Sink.growing(Long.BYTES).putLong(1);
+        ByteWriter out = ByteWriter.growing(Long.BYTES).putLong(1);
 
         assertThat(out.toBytes()).isSameAs(out.array());
     }
@@ -207,15 +208,16 @@ class CodecTest {
     @Test
     void recordsReadBackInOrderAndLeaveTheRestOfTheStream() throws IOException, MalformedException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Sink reused = Sink.growing(1);
-        Records.drain(out, reused.putString("the first"));
-        Records.drain(out, reused.putString("next"));
-        Records.write(out, sink -> sink.putString("last"));
+        ByteWriter reused = ByteWriter.growing(1);
+        RecordStreams.drain(out, reused.putString("the first"));
+        RecordStreams.drain(out, reused.putString("next"));
+        RecordStreams.write(out, writer -> writer.putString("last"));
         out.write(7);
 
         ByteArrayInputStream in = new ByteArrayInputStream(out.toByteArray());
         for (String expected : List.of("the first", "next", "last")) {
-            assertThat(Records.<String>read(in, 13, Source::getString)).isEqualTo(expected);
+            assertThat(RecordStreams.<String>read(in, 13, ByteReader::getString))
+                    .isEqualTo(expected);
         }
         assertThat(in.readAllBytes()).containsExactly(7);
     }
@@ -223,7 +225,7 @@ class CodecTest {
     /** Also checks that accepted bytes are what writing their value gives. */
     private static boolean accepts(byte[] bytes) {
         try {
-            assertThat(Source.whole(bytes, Sample::decode).toBytes()).isEqualTo(bytes);
+            assertThat(ByteReader.whole(bytes, Sample::decode).toBytes()).isEqualTo(bytes);
             return true;
         } catch (MalformedException e) {
             return false;
@@ -232,7 +234,7 @@ class CodecTest {
 
     private static String readAsString(byte[] text) {
         try {
-            return Source.whole(Sink.growing(0).putBytes(text).toBytes(), Source::getString);
+            return ByteReader.whole(ByteWriter.growing(0).putBytes(text).toBytes(), ByteReader::getString);
         } catch (MalformedException e) {
             return "refused";
         }

@@ -26,7 +26,7 @@ class Ed25519SchemeTest {
     private static final Point NEUTRAL = new Point(ZERO, ONE);
     private static final Point BASE = Point.at(divide(BigInteger.valueOf(4), BigInteger.valueOf(5)));
 
-    private final Corretto corretto = Corretto.load();
+    private final CorrettoEd25519 corretto = CorrettoEd25519.load();
     private final SignatureScheme plain = new Ed25519Scheme();
     private final SignatureScheme accelerated = new Ed25519Scheme(() -> corretto);
     private final Random random = new Random(1);
@@ -80,7 +80,7 @@ class Ed25519SchemeTest {
         byte[] secret = Digest.nonce(random).toBytes();
         byte[] signature = accelerated.signer(secret).sign(secret);
         assertThat(signature).isEqualTo(plain.signer(secret).sign(secret));
-        Verifier verifier = accelerated.verifier(plain.signer(secret).publicPart());
+        SignatureVerifier verifier = accelerated.verifier(plain.signer(secret).publicPart());
         for (int bit = 0; bit < 512; bit++) {
             byte[] altered = signature.clone();
             altered[bit / 8] ^= (byte) (1 << (bit % 8));

@@ -3,20 +3,20 @@ package io.quorate.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Open;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Order;
-import io.quorate.chain.Rejoin;
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.codec.Source;
+import io.quorate.codec.ByteReader;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.batch.IdentityKeyUpdate;
+import io.quorate.protocol.batch.OpenSessionBundle;
+import io.quorate.protocol.batch.RejoinBundle;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.vote.ClusterFixture;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class LedgerTest {
-    private final Fixture cluster = Fixture.ofFour();
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private final SessionId session = cluster.session(ledger, "ada");
 
@@ -35,8 +35,8 @@ class LedgerTest {
 
     @Test
     void bundlesComeOnceEachAndInTheirSessionsOrder() {
-        Requests first = cluster.requests(session, 0, "a");
-        Requests second = cluster.requests(session, 1, "b");
+        RequestBundle first = cluster.requests(session, 0, "a");
+        RequestBundle second = cluster.requests(session, 1, "b");
         assertThat(allows(first, second)).isTrue();
         assertThat(allows(second)).isFalse();
         assertThat(allows(first, first)).isFalse();
@@ -48,7 +48,7 @@ class LedgerTest {
 
     @Test
     void nothingFollowsTheBundleThatClosesASession() {
-        Requests close = Requests.of(cluster.genesis.id(), null, session, 0, 0, true, List.of());
+        RequestBundle close = RequestBundle.of(cluster.genesis.id(), null, session, 0, 0, true, List.of());
         assertThat(allows(close, cluster.requests(session, 1, "late"))).isFalse();
     }
 
@@ -81,9 +81,10 @@ class LedgerTest {
 
     @Test
     void aRejoinMustNameTheViewThatItEndsAndTheHeaderTheOneThatItStarts() {
-        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
+        RejoinBundle rejoin = RejoinBundle.of(cluster.genesis.id(), ClusterFixture.key(2), 2, 0, Digest.ZERO);
         assertThat(allows(rejoin)).isFalse();
-        assertThat(BatchRules.allow(ledger, Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 1, Digest.ZERO)))
+        assertThat(BatchRules.allow(
+                        ledger, RejoinBundle.of(cluster.genesis.id(), ClusterFixture.key(2), 2, 1, Digest.ZERO)))
                 .isFalse();
 
         BatchRules rules = new BatchRules(ledger);
@@ -95,7 +96,7 @@ class LedgerTest {
 
     @Test
     void aRejoinIsAloneInItsBatch() {
-        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
+        RejoinBundle rejoin = RejoinBundle.of(cluster.genesis.id(), ClusterFixture.key(2), 2, 0, Digest.ZERO);
         for (List<Bundle> both :
                 List.<List<Bundle>>of(List.of(rejoin, cluster.open("bob")), List.of(cluster.open("bob"), rejoin))) {
             BatchRules rules = new BatchRules(ledger);
@@ -105,12 +106,12 @@ class LedgerTest {
 
     @Test
     void rejoinsSlowDownAfterABurst() {
-        Rejoin rejoin = Rejoin.of(cluster.genesis.id(), Fixture.key(2), 2, 0, Digest.ZERO);
-        Rejoined last = null;
+        RejoinBundle rejoin = RejoinBundle.of(cluster.genesis.id(), ClusterFixture.key(2), 2, 0, Digest.ZERO);
+        RejoinRateLimit last = null;
         int allowed = 0;
         for (long millis = 0; millis < 24 * 3_600_000; millis += 1000) {
             if (last == null || last.allowsAnother(millis)) {
-                last = Rejoined.after(last, rejoin, millis);
+                last = RejoinRateLimit.after(last, rejoin, millis);
                 allowed++;
             }
         }
@@ -119,14 +120,14 @@ class LedgerTest {
 
     @Test
     void aRevokedNameLosesItsSessionsAndOpensNoMoreUntilThatVeryCertificateIsAdded() throws Exception {
-        SessionId admin = cluster.session(ledger, Order.ADMINISTRATOR);
-        cluster.decide(ledger, order(session, new Order("ada", Digest.ZERO)));
+        SessionId admin = cluster.session(ledger, IdentityKeyUpdate.ADMINISTRATOR);
+        cluster.decide(ledger, order(session, new IdentityKeyUpdate("ada", Digest.ZERO)));
         assertThat(ledger.session(session)).as("a client's order is not obeyed").isNotNull();
 
-        cluster.decide(ledger, order(admin, new Order("ada", Digest.ZERO)));
+        cluster.decide(ledger, order(admin, new IdentityKeyUpdate("ada", Digest.ZERO)));
         assertThat(ledger.session(session)).isNull();
         assertThat(allows(cluster.open("ada"))).isFalse();
-        cluster.decide(ledger, order(admin, new Order("ada", Digest.of(new byte[1]))));
+        cluster.decide(ledger, order(admin, new IdentityKeyUpdate("ada", Digest.of(new byte[1]))));
         assertThat(allows(cluster.open("ada"))).isFalse();
 
         ByteArrayOutputStream saved = new ByteArrayOutputStream();
@@ -136,20 +137,23 @@ class LedgerTest {
         }
         cluster.decide(
                 ledger,
-                order(admin, new Order("ada", Digest.of(cluster.open("ada").certificate()))));
+                order(
+                        admin,
+                        new IdentityKeyUpdate(
+                                "ada", Digest.of(cluster.open("ada").certificate()))));
         assertThat(allows(cluster.open("ada"))).isTrue();
     }
 
-    private Requests order(SessionId from, Order order) {
+    private RequestBundle order(SessionId from, IdentityKeyUpdate update) {
         long number = ledger.session(from).next();
-        return Requests.of(
+        return RequestBundle.of(
                 cluster.genesis.id(),
                 null,
                 from,
                 number,
                 number,
                 false,
-                List.of(new Request(Operation.ADMINISTER, order.toBytes())));
+                List.of(new ClientRequest(RequestKind.ADMINISTER, update.toBytes())));
     }
 
     @Test
@@ -157,7 +161,7 @@ class LedgerTest {
         byte[] header = cluster.batch(ledger, 0, cluster.open("x"), cluster.open("x"))
                 .header()
                 .toBytes();
-        assertThatThrownBy(() -> Source.whole(header, BatchHeader::decode)).hasMessageContaining("twice");
+        assertThatThrownBy(() -> ByteReader.whole(header, BatchHeader::decode)).hasMessageContaining("twice");
     }
 
     @Test
@@ -174,8 +178,8 @@ class LedgerTest {
                 return new byte[0];
             }
         };
-        List<Open> opens = IntStream.range(0, Sessions.MOST_PER_IDENTITY)
-                .mapToObj(i -> Open.of(
+        List<OpenSessionBundle> opens = IntStream.range(0, LedgerSessions.MOST_PER_IDENTITY)
+                .mapToObj(i -> OpenSessionBundle.of(
                         Digest.ZERO,
                         "ada",
                         idle,

@@ -2,27 +2,16 @@ package io.quorate.ordering;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.accounting.Accounts;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Limits;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Subject.Kind;
-import io.quorate.chain.Vote;
+import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
-import io.quorate.host.Event;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.CountedEvent;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.membership.View;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
+import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
@@ -30,16 +19,27 @@ import io.quorate.message.PeerMessage.Propose;
 import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
-import io.quorate.message.Standing;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.views.ViewListener;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.protocol.vote.VoteSubject.Kind;
+import io.quorate.protocol.vote.VotingState;
 import io.quorate.settings.Setting;
 import io.quorate.settings.Settings;
-import io.quorate.storage.Checkpoints;
-import io.quorate.storage.Log;
-import io.quorate.storage.LogRecord;
+import io.quorate.storage.CheckpointStore;
+import io.quorate.storage.ConsensusLog;
 import io.quorate.storage.Storage;
-import io.quorate.storage.Votes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,13 +48,13 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The voting rules, for replica 3 of four, with a log that syncs only when the test says so. */
-class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDispatcher.OtherThreads {
-    private final Fixture cluster = Fixture.ofFour();
+class OrderingTest implements Storage, ConsensusLog, OrderingOutput, ViewListener, PeerMessageDispatcher.OtherThreads {
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final Ledger ledger = cluster.ledgerWithHeap();
     private final List<LogRecord> records = new ArrayList<>();
     private final List<Long> readsWaitFor = new ArrayList<>();
     private final Batch x = cluster.batch(ledger, 0, cluster.open("x"));
-    private Votes onDisk = Votes.NONE;
+    private VotingState onDisk = VotingState.NONE;
     private ReplicaSettings settings = ReplicaSettings.DEFAULTS;
     private Ordering ordering;
     private PeerMessageDispatcher dispatcher;
@@ -62,7 +62,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     private void start(Ledger from) {
         records.clear();
         cluster.sent.clear();
-        Accounts accounts = Accounts.open(cluster.host(3, settings, this));
+        ReplicaAccounts accounts = ReplicaAccounts.open(cluster.host(3, settings, this));
         ordering = new Ordering(accounts, cluster.genesis.id(), false, this, this);
         dispatcher = new PeerMessageDispatcher(accounts, ordering, this);
         ordering.onRestored(from.copy());
@@ -77,7 +77,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     }
 
     private void hearNoHistoryFrom(int peer) {
-        deliver(peer, new Position(cluster.genesis.id(), Standing.STARTING, 0, 0, 0, true, false));
+        deliver(peer, new Position(cluster.genesis.id(), ParticipationState.STARTING, 0, 0, 0, true, false));
     }
 
     private void completeSync() {
@@ -96,18 +96,18 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     }
 
     private void vote(Kind kind, long regency, Batch batch, int... voters) {
-        Subject subject = new Subject(kind, 0, regency, batch.instance(), batch.digest());
+        VoteSubject subject = new VoteSubject(kind, 0, regency, batch.instance(), batch.digest());
         Arrays.stream(voters)
                 .forEach(voter -> deliver(
                         voter, new Ballot(subject, cluster.vote(subject, voter).signature())));
     }
 
     private void enterRegency(long regency) {
-        deliver(0, new Stops(cluster.certificate(Subject.stop(0, regency), 0, 1, 2)));
+        deliver(0, new Stops(cluster.certificate(VoteSubject.stop(0, regency), 0, 1, 2)));
         completeSync();
     }
 
-    private StopData report(int voter, long regency, Certificate lock) {
+    private StopData report(int voter, long regency, QuorumCertificate lock) {
         return new StopData(0, regency, null, lock, cluster.vote(StopData.subject(0, regency, null, lock), voter));
     }
 
@@ -115,7 +115,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         return cluster.sent(Ballot.class).stream()
                 .map(Ballot::subject)
                 .filter(subject -> subject.kind() == kind)
-                .map(Subject::digest)
+                .map(VoteSubject::digest)
                 .toList();
     }
 
@@ -175,7 +175,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     void aForgedVoteAmongEnoughGoodOnesDelaysNothing() {
         startFresh();
         propose(0, 0, x);
-        deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
+        deliver(0, new Ballot(new VoteSubject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
         vote(Kind.WRITE, 0, x, 1);
         completeSync();
         assertThat(cast(Kind.ACCEPT)).isEmpty();
@@ -189,7 +189,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         startFresh();
         Batch y = cluster.batch(ledger, 0);
         vote(Kind.WRITE, 0, x, 0, 1);
-        deliver(1, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, y.digest()), new byte[64]));
+        deliver(1, new Ballot(new VoteSubject(Kind.WRITE, 0, 0, 1, y.digest()), new byte[64]));
         vote(Kind.ACCEPT, 0, y, 1);
         vote(Kind.WRITE, 1, y, 1);
         assertThat(ordering.evidence()).isEmpty();
@@ -208,7 +208,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         PeerMessage.Testimony testimony =
                 cluster.sent(PeerMessage.Testimony.class).get(0);
 
-        onDisk = Votes.NONE;
+        onDisk = VotingState.NONE;
         startFresh();
         propose(0, 0, x);
         vote(Kind.WRITE, 0, x, 0);
@@ -223,10 +223,10 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         startFresh();
         start(ledger);
         completeSync();
-        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ClientConnectionId caller = new ClientConnectionId(1, "ada", Digest.ZERO);
         ordering.onClientConnected(caller);
         Bundle[] bundles = IntStream.range(0, 6)
-                .mapToObj(number -> cluster.requests(session, number, "x".repeat(Limits.MIB)))
+                .mapToObj(number -> cluster.requests(session, number, "x".repeat(ProtocolLimits.MIB)))
                 .toArray(Bundle[]::new);
         Stream.of(bundles)
                 .forEach(bundle -> ordering.onClientMessage(caller, new ClientMessage.Submit(bundle, 0, false)));
@@ -241,9 +241,9 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     void aFalseTestimonyCountsAgainstItsSenderAndAForgedVoteAgainstItsVoter() {
         startFresh();
         vote(Kind.WRITE, 0, x, 0);
-        Subject other = new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO);
+        VoteSubject other = new VoteSubject(Kind.WRITE, 0, 0, 1, Digest.ZERO);
         deliver(1, new PeerMessage.Testimony(new SignedVote(other, new Vote(0, new byte[64]))));
-        deliver(2, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
+        deliver(2, new Ballot(new VoteSubject(Kind.WRITE, 0, 0, 1, x.digest()), new byte[64]));
         propose(0, 0, x);
         assertThat(cluster.blamed).containsExactly(1, 2);
     }
@@ -251,16 +251,16 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     @Test
     void aLeadersForgedVoteIsNotChargedToThoseWhoTestify() {
         startFresh();
-        Subject told = new Subject(Kind.WRITE, 0, 0, 1, x.digest());
-        deliver(0, new Ballot(new Subject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));
+        VoteSubject told = new VoteSubject(Kind.WRITE, 0, 0, 1, x.digest());
+        deliver(0, new Ballot(new VoteSubject(Kind.WRITE, 0, 0, 1, Digest.ZERO), new byte[64]));
         deliver(1, new PeerMessage.Testimony(new SignedVote(told, cluster.vote(told, 0))));
-        assertThat(cluster.events).doesNotContain(Event.REJECTED_MESSAGE);
+        assertThat(cluster.events).doesNotContain(CountedEvent.REJECTED_MESSAGE);
     }
 
     @Test
     void bundlesOfASessionThatNeverOpensAreNotKeptForEver() {
         startFresh();
-        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ClientConnectionId caller = new ClientConnectionId(1, "ada", Digest.ZERO);
         ordering.onClientConnected(caller);
         ClientMessage.Submit early = new ClientMessage.Submit(cluster.requests(new SessionId(1000, 0), 0), 0, false);
         for (int round = 0; round < 2; round++) {
@@ -268,17 +268,17 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
             cluster.now += 2000;
             ordering.onTick();
         }
-        assertThat(cluster.events).doesNotContain(Event.SHED);
+        assertThat(cluster.events).doesNotContain(CountedEvent.SHED);
     }
 
     @Test
     void aPeerThatKeepsSendingForgeriesIsLeftUnread() {
         startFresh();
-        Ballot forged = new Ballot(Subject.stop(0, 1), new byte[64]);
+        Ballot forged = new Ballot(VoteSubject.stop(0, 1), new byte[64]);
         IntStream.range(0, 100).forEach(i -> deliver(1, forged));
-        assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
+        assertThat(cluster.events).doesNotContain(CountedEvent.PAUSED_SENDER);
         IntStream.range(0, 1300).forEach(i -> deliver(1, forged));
-        assertThat(cluster.events).contains(Event.PAUSED_SENDER);
+        assertThat(cluster.events).contains(CountedEvent.PAUSED_SENDER);
     }
 
     @Test
@@ -287,21 +287,21 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         startFresh();
         start(ledger);
         completeSync();
-        Caller caller = new Caller(1, "ada", Digest.ZERO);
+        ClientConnectionId caller = new ClientConnectionId(1, "ada", Digest.ZERO);
         ordering.onClientConnected(caller);
         for (int number = 0; number < 60; number++) {
             submit(
                     caller,
                     new ClientMessage.Submit(cluster.requests(session, number, "x".repeat(1_000_000 / 2)), 0, false));
         }
-        assertThat(cluster.events).doesNotContain(Event.PAUSED_SENDER);
+        assertThat(cluster.events).doesNotContain(CountedEvent.PAUSED_SENDER);
         ClientMessage.Submit repeat =
                 new ClientMessage.Submit(cluster.requests(session, 0, "x".repeat(1_000_000)), 0, false);
         IntStream.range(0, 60).forEach(i -> submit(caller, repeat));
         assertThat(cluster.isPaused("ada")).isTrue();
     }
 
-    private void submit(Caller caller, ClientMessage.Submit submit) {
+    private void submit(ClientConnectionId caller, ClientMessage.Submit submit) {
         assertThat(ordering.admits(caller, submit)).isTrue();
         ordering.onClientMessage(caller, submit);
     }
@@ -311,8 +311,8 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         startFresh();
         List.of(0, 1, 2).forEach(peer -> ordering.onPeerLink(peer, true));
         List.of(0, 1)
-                .forEach(peer ->
-                        deliver(peer, new Position(cluster.genesis.id(), Standing.VOTING, 0, 0, 5, true, false)));
+                .forEach(peer -> deliver(
+                        peer, new Position(cluster.genesis.id(), ParticipationState.VOTING, 0, 0, 5, true, false)));
         for (int tick = 0; tick < 200; tick++) {
             cluster.now += 50;
             ordering.onTick();
@@ -340,8 +340,8 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     void aNewRegencyGetsNoWriteBeforeItsSyncAndThenOnlyForTheHighestLock() {
         startFresh();
         Batch y = cluster.batch(ledger, 1, cluster.open("y"));
-        Certificate older = cluster.certificate(Kind.WRITE, 0, x);
-        Certificate newer = cluster.certificate(Kind.WRITE, 1, y);
+        QuorumCertificate older = cluster.certificate(Kind.WRITE, 0, x);
+        QuorumCertificate newer = cluster.certificate(Kind.WRITE, 1, y);
 
         enterRegency(2);
         propose(2, 2, x);
@@ -377,11 +377,11 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     @Test
     void oneFollowersStopChangesNothingButTheLeadersOwnIsJoined() {
         startFresh();
-        Subject stop = Subject.stop(0, 1);
+        VoteSubject stop = VoteSubject.stop(0, 1);
         deliver(1, new Ballot(stop, cluster.vote(stop, 1).signature()));
         assertThat(cast(Kind.STOP)).isEmpty();
 
-        onDisk = Votes.NONE;
+        onDisk = VotingState.NONE;
         startFresh();
         deliver(0, new Ballot(stop, cluster.vote(stop, 0).signature()));
         assertThat(cast(Kind.STOP)).hasSize(1);
@@ -391,10 +391,10 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     void aReadWaitsForTheInstanceThatIsLockedWhenItArrives() {
         startFresh();
         ClientMessage.Read read = new ClientMessage.Read(1, 0, 0, List.of());
-        ordering.onClientMessage(new Caller(1, "ada", Digest.ZERO), read);
+        ordering.onClientMessage(new ClientConnectionId(1, "ada", Digest.ZERO), read);
         propose(0, 0, x);
         vote(Kind.WRITE, 0, x, 0, 1);
-        ordering.onClientMessage(new Caller(1, "ada", Digest.ZERO), read);
+        ordering.onClientMessage(new ClientConnectionId(1, "ada", Digest.ZERO), read);
         assertThat(readsWaitFor).containsExactly(0L, 1L);
     }
 
@@ -411,17 +411,17 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
         propose(0, 0, x);
         vote(Kind.WRITE, 0, x, 0, 1, 2);
         completeSync();
-        assertThat(ordering.position().standing()).isEqualTo(Standing.LEARNING);
+        assertThat(ordering.position().standing()).isEqualTo(ParticipationState.LEARNING);
         assertThat(cluster.sent(Ballot.class)).isEmpty();
     }
 
     @Override
-    public Log log() {
+    public ConsensusLog log() {
         return this;
     }
 
     @Override
-    public Checkpoints checkpoints() {
+    public CheckpointStore checkpoints() {
         throw new AssertionError("Ordering has no business with checkpoints");
     }
 
@@ -429,7 +429,7 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     public void close() {}
 
     @Override
-    public Votes recovered() {
+    public VotingState recovered() {
         return onDisk;
     }
 
@@ -459,11 +459,11 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     public void discardThrough(long instance) {}
 
     @Override
-    public void onProgress(long decided, Batch locked, Subject accepted) {}
+    public void onProgress(long decided, Batch locked, VoteSubject accepted) {}
 
     @Override
-    public Executed executed() {
-        return new Executed(0, 0, Long.MAX_VALUE, false, "");
+    public ExecutionProgress executed() {
+        return new ExecutionProgress(0, 0, Long.MAX_VALUE, false, "");
     }
 
     @Override
@@ -484,23 +484,23 @@ class OrderingTest implements Storage, Log, Outlet, ViewListener, PeerMessageDis
     public void onStateNeeded(long decided) {}
 
     @Override
-    public void onRead(Caller caller, ClientMessage.Read read, long instance) {
+    public void onRead(ClientConnectionId caller, ClientMessage.Read read, long instance) {
         readsWaitFor.add(instance);
     }
 
     @Override
-    public boolean route(SessionId session, Caller caller, int replier) {
+    public boolean route(SessionId session, ClientConnectionId caller, int replier) {
         return false;
     }
 
     @Override
-    public void unroute(SessionId session, Caller caller) {}
+    public void unroute(SessionId session, ClientConnectionId caller) {}
 
     @Override
-    public void onLateRepliesMissed(Caller caller, SessionId session, boolean whole) {}
+    public void onLateRepliesMissed(ClientConnectionId caller, SessionId session, boolean whole) {}
 
     @Override
-    public void onRepliesMissed(Caller caller, SessionId session, long first, long last, boolean whole) {}
+    public void onRepliesMissed(ClientConnectionId caller, SessionId session, long first, long last, boolean whole) {}
 
     @Override
     public void onFetchDecisions(int peer, TransferMessage.FetchDecisions fetch) {}

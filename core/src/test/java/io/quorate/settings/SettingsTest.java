@@ -53,9 +53,9 @@ class SettingsTest {
                 + "request.max-bytes\t\"2 MiB\"\nleader.timeout=\u00a03s # slow links\nrequest.max-bytes=2097152";
         for (String mark : charset.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
             Settings settings = read(mark + text, Charset.forName(charset));
-            assertThat(settings.get(Table.LOG_MODE)).isEqualTo(LogMode.UNSYNCED);
-            assertThat(settings.get(Table.LOG_DIR)).isEqualTo(Path.of("disk", "new", "t\u00e9"));
-            assertThat(settings.get(Table.REQUEST_MAX_BYTES)).isEqualTo(2 << 20);
+            assertThat(settings.get(SettingCatalog.LOG_MODE)).isEqualTo(LogMode.UNSYNCED);
+            assertThat(settings.get(SettingCatalog.LOG_DIR)).isEqualTo(Path.of("disk", "new", "t\u00e9"));
+            assertThat(settings.get(SettingCatalog.REQUEST_MAX_BYTES)).isEqualTo(2 << 20);
             assertThat(settings.forReplica().timeoutMillis()).isEqualTo(3000);
         }
     }
@@ -143,7 +143,7 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource({"16MiB,16777216", "16m,16777216", "16 MB,16000000", "1.5KiB,1536", "16_777_216,16777216"})
     void readsSizes(String text, int bytes) {
-        assertThat(NONE.with("request.max-bytes", text).get(Table.REQUEST_MAX_BYTES))
+        assertThat(NONE.with("request.max-bytes", text).get(SettingCatalog.REQUEST_MAX_BYTES))
                 .isEqualTo(bytes);
     }
 
@@ -190,12 +190,13 @@ class SettingsTest {
     @Test
     void theManualListsEverySetting() throws IOException {
         String manual = Files.readString(Path.of("..", "docs", "reference", "settings.md"));
-        assertThat(Table.ALL).allSatisfy(setting -> assertThat(manual).contains("| `" + setting.name() + "` |"));
+        assertThat(SettingCatalog.ALL)
+                .allSatisfy(setting -> assertThat(manual).contains("| `" + setting.name() + "` |"));
     }
 
     @Property(seed = "1", tries = 300)
     void anyValueIsAcceptedOrRefusedByName(@ForAll @StringLength(max = 12) String value) {
-        for (Setting<?> setting : Table.ALL) {
+        for (Setting<?> setting : SettingCatalog.ALL) {
             try {
                 assertThat(NONE.with(setting.name(), value).get(setting)).isNotNull();
             } catch (ConfigurationException e) {

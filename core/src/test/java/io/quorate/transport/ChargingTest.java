@@ -3,23 +3,25 @@ package io.quorate.transport;
 import static io.quorate.transport.TransportTest.untilClosed;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Limits;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
-import io.quorate.host.Probe;
-import io.quorate.identity.Identity;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.host.MetricsProbe;
+import io.quorate.identity.PartyIdentity;
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import io.quorate.message.MessageCodec;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.transport.Hello.Purpose;
-import io.quorate.transport.Rig.Ear;
-import io.quorate.transport.Rig.Heard;
-import io.quorate.transport.Rig.Left;
-import io.quorate.transport.Rig.Link;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.transport.LoopbackTransports.Ear;
+import io.quorate.transport.LoopbackTransports.Heard;
+import io.quorate.transport.LoopbackTransports.Left;
+import io.quorate.transport.LoopbackTransports.Link;
+import io.quorate.transport.handshake.HelloFrame;
+import io.quorate.transport.handshake.HelloFrame.Purpose;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -39,8 +41,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What a peer or an identity can make a replica's transport hold, decode and deliver. */
 class ChargingTest {
     private static final String PLATFORMS = "io.quorate.transport.TransportTest#platforms";
-    private static final Platform BEST = Platform.best();
-    private static final long SMALL_HEAP_BYTES = 256L * Limits.MIB;
+    private static final NetworkPlatform BEST = NetworkPlatform.best();
+    private static final long SMALL_HEAP_BYTES = 256L * ProtocolLimits.MIB;
     private static final long PAUSE_MILLIS = 500;
 
     private static final Message STATUS = new ClientMessage.AskStatus(7);
@@ -51,7 +53,7 @@ class ChargingTest {
     private final Ear zero = new Ear();
     private final Ear other = new Ear();
 
-    private static Socket welcomed(Rig rig, Identity identity, Purpose purpose) throws Exception {
+    private static Socket welcomed(LoopbackTransports rig, PartyIdentity identity, Purpose purpose) throws Exception {
         Socket socket = rig.greeted(identity, purpose);
         DataInputStream in = new DataInputStream(socket.getInputStream());
         in.skipNBytes(in.readInt());
@@ -66,9 +68,9 @@ class ChargingTest {
     @Test
     void eachKindOfConnectionTakesOnlyItsOwnMessages() throws Exception {
         record Wrong(Purpose purpose, Message message) {}
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
-            Identity alice = rig.issuer.client("alice");
+            PartyIdentity alice = rig.clusterKeys.client("alice");
             for (Wrong wrong : List.of(
                     new Wrong(Purpose.BULK, PING),
                     new Wrong(Purpose.BULK, STATUS),
@@ -77,25 +79,26 @@ class ChargingTest {
                     new Wrong(Purpose.CLIENT, PING),
                     new Wrong(Purpose.CLIENT, FETCH_OFFERS),
                     new Wrong(Purpose.CLIENT, REPLY))) {
-                Identity sender = wrong.purpose() == Purpose.CLIENT ? alice : rig.issuer.replica(1);
+                PartyIdentity sender = wrong.purpose() == Purpose.CLIENT ? alice : rig.clusterKeys.replica(1);
                 Socket socket = welcomed(rig, sender, wrong.purpose());
-                Rig.write(socket, Frames.of(wrong.message()));
+                LoopbackTransports.write(socket, MessageCodec.of(wrong.message()));
                 untilClosed(socket);
                 assertThat(zero.events).as("%s", wrong).noneMatch(Heard.class::isInstance);
             }
-            assertThat(zero.malformed).containsExactly(1, 1, 1, 1, Probe.CLIENTS, Probe.CLIENTS, Probe.CLIENTS);
+            assertThat(zero.malformed)
+                    .containsExactly(1, 1, 1, 1, MetricsProbe.CLIENTS, MetricsProbe.CLIENTS, MetricsProbe.CLIENTS);
             Socket visit = welcomed(rig, alice, Purpose.INTRODUCTION);
-            Rig.write(visit, Frames.of(STATUS));
+            LoopbackTransports.write(visit, MessageCodec.of(STATUS));
             assertThat(untilClosed(visit)).as("an echo").isEmpty();
         }
     }
 
     @Test
     void aClientTakesOnlyReplies() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             ReplicaTransport replica = rig.replica(0, zero);
-            rig.client(rig.issuer.client("alice"), other);
-            Caller caller = zero.next(Caller.class);
+            rig.client(rig.clusterKeys.client("alice"), other);
+            ClientConnectionId caller = zero.next(ClientConnectionId.class);
             replica.reply(caller, PING);
             replica.reply(caller, REPLY);
             assertThat(other.next(Link.class).up()).isTrue();
@@ -118,14 +121,14 @@ class ChargingTest {
                 return 100_000;
             }
         });
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
             ReplicaTransport one = rig.replica(1, other);
             other.next(Link.class);
             // Nothing leaves while this task holds the loop.
             CompletableFuture.runAsync(
                             () -> {
-                                Message large = TransportTest.forward(Limits.MIB);
+                                Message large = TransportTest.forward(ProtocolLimits.MIB);
                                 IntStream.range(0, 100).forEach(i -> one.send(0, large));
                                 one.send(0, counted);
                                 one.broadcast(counted);
@@ -138,15 +141,15 @@ class ChargingTest {
 
     @ParameterizedTest
     @MethodSource(PLATFORMS)
-    void aPauseHoldsBothConnectionsOfAPeerAndItsNextOnes(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void aPauseHoldsBothConnectionsOfAPeerAndItsNextOnes(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             ReplicaTransport replica = rig.replica(0, zero);
-            Identity peer = rig.issuer.replica(1);
+            PartyIdentity peer = rig.clusterKeys.replica(1);
             Socket bulk = welcomed(rig, peer, Purpose.BULK);
             long startNanos = System.nanoTime();
             replica.pause(1, PAUSE_MILLIS);
-            Rig.write(bulk, Frames.of(FETCH_OFFERS));
-            Rig.write(welcomed(rig, peer, Purpose.ORDERING), Frames.of(PING));
+            LoopbackTransports.write(bulk, MessageCodec.of(FETCH_OFFERS));
+            LoopbackTransports.write(welcomed(rig, peer, Purpose.ORDERING), MessageCodec.of(PING));
 
             Heard first = zero.next(Heard.class);
             assertThat(millisSince(startNanos)).isGreaterThanOrEqualTo(PAUSE_MILLIS);
@@ -157,25 +160,27 @@ class ChargingTest {
 
     @ParameterizedTest
     @MethodSource(PLATFORMS)
-    void anIdentityEscapesAPauseNeitherByReconnectingNorByClosing(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void anIdentityEscapesAPauseNeitherByReconnectingNorByClosing(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             ReplicaTransport replica = rig.replica(0, zero);
-            Identity eve = rig.issuer.client("eve");
+            PartyIdentity eve = rig.clusterKeys.client("eve");
             Socket first = welcomed(rig, eve, Purpose.CLIENT);
-            Caller caller = zero.next(Caller.class);
+            ClientConnectionId caller = zero.next(ClientConnectionId.class);
             Socket second = welcomed(rig, eve, Purpose.CLIENT);
             first.close();
             zero.next(Left.class);
 
             replica.pause(caller, TimeUnit.HOURS.toMillis(1));
-            Rig.write(second, Frames.of(STATUS));
-            Rig.write(rig.greeted(eve, Purpose.CLIENT), Frames.of(STATUS));
+            LoopbackTransports.write(second, MessageCodec.of(STATUS));
+            LoopbackTransports.write(rig.greeted(eve, Purpose.CLIENT), MessageCodec.of(STATUS));
             try (Socket leaving = welcomed(rig, eve, Purpose.CLIENT)) {
-                Rig.write(leaving, Frames.of(STATUS));
+                LoopbackTransports.write(leaving, MessageCodec.of(STATUS));
             }
-            Rig.write(welcomed(rig, rig.issuer.client("ada"), Purpose.CLIENT), Frames.of(STATUS));
+            LoopbackTransports.write(
+                    welcomed(rig, rig.clusterKeys.client("ada"), Purpose.CLIENT), MessageCodec.of(STATUS));
 
-            assertThat(((Caller) zero.next(Heard.class).from()).identity()).isEqualTo("ada");
+            assertThat(((ClientConnectionId) zero.next(Heard.class).from()).identity())
+                    .isEqualTo("ada");
             assertThat(zero.events).noneMatch(Heard.class::isInstance);
         }
     }
@@ -185,19 +190,20 @@ class ChargingTest {
         CompletableFuture<ReplicaTransport> replica = new CompletableFuture<>();
         Ear pausing = new Ear() {
             @Override
-            public void onClientMessage(Caller caller, Message message) {
+            public void onClientMessage(ClientConnectionId caller, Message message) {
                 replica.join().pause(caller, PAUSE_MILLIS / 5);
                 super.onClientMessage(caller, message);
             }
         };
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 1000))) {
+        try (LoopbackTransports rig =
+                new LoopbackTransports(new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 1000))) {
             replica.complete(rig.replica(0, pausing));
             List<Message> sent = IntStream.rangeClosed(0, 5)
                     .<Message>mapToObj(id -> new ClientMessage.Direct(id, new byte[id == 5 ? 200_000 : 1]))
                     .toList();
-            Encodable all = sink ->
-                    sent.forEach(message -> sink.putBytes(Frames.of(message).toBytes()));
-            Socket socket = welcomed(rig, rig.issuer.client("eve"), Purpose.CLIENT);
+            Encodable all = writer -> sent.forEach(
+                    message -> writer.putBytes(MessageCodec.of(message).toBytes()));
+            Socket socket = welcomed(rig, rig.clusterKeys.client("eve"), Purpose.CLIENT);
             long startNanos = System.nanoTime();
             socket.getOutputStream().write(all.toBytes());
             for (Message message : sent) {
@@ -209,17 +215,18 @@ class ChargingTest {
 
     @ParameterizedTest
     @MethodSource(PLATFORMS)
-    void twoIdentitiesWithUnfinishedFramesMakeWayForAThird(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void twoIdentitiesWithUnfinishedFramesMakeWayForAThird(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             rig.replica(0, zero, platform, SMALL_HEAP_BYTES);
-            int length = 21 * Limits.MIB;
+            int length = 21 * ProtocolLimits.MIB;
             for (String name : List.of("eve", "mallory")) {
-                Socket socket = welcomed(rig, rig.issuer.client(name), Purpose.CLIENT);
-                Encodable unfinished = sink -> sink.putInt(length).putRaw(new byte[length - 1]);
+                Socket socket = welcomed(rig, rig.clusterKeys.client(name), Purpose.CLIENT);
+                Encodable unfinished = writer -> writer.putInt(length).putRaw(new byte[length - 1]);
                 socket.getOutputStream().write(unfinished.toBytes());
             }
-            Message large = new ClientMessage.Direct(1, new byte[Rig.MAX_REQUEST_BYTES]);
-            Rig.write(welcomed(rig, rig.issuer.client("ada"), Purpose.CLIENT), Frames.of(large));
+            Message large = new ClientMessage.Direct(1, new byte[LoopbackTransports.MAX_REQUEST_BYTES]);
+            LoopbackTransports.write(
+                    welcomed(rig, rig.clusterKeys.client("ada"), Purpose.CLIENT), MessageCodec.of(large));
 
             List<Object> events = new ArrayList<>();
             while (events.stream().noneMatch(Heard.class::isInstance)
@@ -234,17 +241,17 @@ class ChargingTest {
 
     @Test
     void twoIdentitiesThatReadNoRepliesMakeWayForAThird() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             ReplicaTransport replica = rig.replica(0, zero, BEST, SMALL_HEAP_BYTES);
-            List<Caller> deaf = new ArrayList<>();
+            List<ClientConnectionId> deaf = new ArrayList<>();
             for (String name : List.of("eve", "mallory")) {
-                welcomed(rig, rig.issuer.client(name), Purpose.CLIENT);
-                deaf.add(zero.next(Caller.class));
+                welcomed(rig, rig.clusterKeys.client(name), Purpose.CLIENT);
+                deaf.add(zero.next(ClientConnectionId.class));
             }
-            rig.client(rig.issuer.client("ada"), other);
-            Caller ada = zero.next(Caller.class);
-            Message filler = new ReplyMessage.Answers(1, 0, 1, new byte[Limits.MIB]);
-            Message wanted = new ReplyMessage.Answers(2, 0, 1, new byte[8 * Limits.MIB]);
+            rig.client(rig.clusterKeys.client("ada"), other);
+            ClientConnectionId ada = zero.next(ClientConnectionId.class);
+            Message filler = new ReplyMessage.Answers(1, 0, 1, new byte[ProtocolLimits.MIB]);
+            Message wanted = new ReplyMessage.Answers(2, 0, 1, new byte[8 * ProtocolLimits.MIB]);
             replica.loop().execute(() -> {
                 deaf.forEach(caller ->
                         Stream.generate(() -> filler).limit(23).forEach(message -> replica.reply(caller, message)));
@@ -257,12 +264,14 @@ class ChargingTest {
 
     @Test
     void handshakesAreAnsweredWhileTheOrderingThreadIsBusy() throws Exception {
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 1000))) {
+        try (LoopbackTransports rig =
+                new LoopbackTransports(new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 1000))) {
             ReplicaTransport replica = rig.replica(0, zero);
             CompletableFuture<Boolean> released = new CompletableFuture<>();
             replica.loop().execute(released::join);
             try {
-                Rig.write(rig.greeted(rig.issuer.client("ada"), Purpose.CLIENT), Frames.of(STATUS));
+                LoopbackTransports.write(
+                        rig.greeted(rig.clusterKeys.client("ada"), Purpose.CLIENT), MessageCodec.of(STATUS));
             } finally {
                 released.complete(true);
             }
@@ -272,20 +281,22 @@ class ChargingTest {
 
     @Test
     void aPeerThatKeepsReconnectingIsRefusedAndAnotherIsNot() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
             // All the handshakes are done first, so that the hellos come in a burst however slow the machine is.
             List<Socket> sockets = new ArrayList<>();
             while (sockets.size() < 100) {
-                Socket socket = rig.secured(rig.issuer.replica(1));
+                Socket socket = rig.secured(rig.clusterKeys.replica(1));
                 ((SSLSocket) socket).startHandshake();
                 sockets.add(socket);
             }
             for (Socket socket : sockets) {
-                Rig.write(socket, new Hello(rig.issuer.authority().genesis().id(), Purpose.BULK));
+                LoopbackTransports.write(
+                        socket,
+                        new HelloFrame(rig.clusterKeys.authority().genesis().id(), Purpose.BULK));
             }
             assertThat(sockets).filteredOn(ChargingTest::isWelcomed).hasSizeBetween(1, 99);
-            assertThat(isWelcomed(rig.greeted(rig.issuer.replica(2), Purpose.BULK)))
+            assertThat(isWelcomed(rig.greeted(rig.clusterKeys.replica(2), Purpose.BULK)))
                     .isTrue();
         }
     }

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.transport.Rig.Ear;
-import io.quorate.transport.Rig.Heard;
-import io.quorate.transport.Rig.Link;
+import io.quorate.transport.LoopbackTransports.Ear;
+import io.quorate.transport.LoopbackTransports.Heard;
+import io.quorate.transport.LoopbackTransports.Link;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class DialingTest {
     private static final long HEAP_BYTES = 1L << 30;
     private static final InetAddress[] LOOPBACK = {InetAddress.getLoopbackAddress()};
-    private static final Platform FINDING = Platform.best().resolvingWith(host -> LOOPBACK);
+    private static final NetworkPlatform FINDING = NetworkPlatform.best().resolvingWith(host -> LOOPBACK);
 
     private final Ear zero = new Ear();
     private final Ear one = new Ear();
@@ -36,13 +37,13 @@ class DialingTest {
 
     @Test
     void theLowerIdLinksWithAPeerThatCannotFindIt() throws Exception {
-        Platform lost = FINDING.resolvingWith(host -> {
+        NetworkPlatform lost = FINDING.resolvingWith(host -> {
             if (host.equals("peer.invalid")) {
                 throw new UnknownHostException(host);
             }
             return LOOPBACK;
         });
-        try (Rig rig = new Rig(FINDING, "peer.invalid")) {
+        try (LoopbackTransports rig = new LoopbackTransports(FINDING, "peer.invalid")) {
             ReplicaTransport higher = rig.replica(1, one, lost, HEAP_BYTES);
             for (int life = 0; life < 2; life++) {
                 Ear ear = new Ear();
@@ -59,13 +60,13 @@ class DialingTest {
         // Each replica has two dialers for each of two peers, and all eight are let go together.
         AtomicInteger waiting = new AtomicInteger();
         CompletableFuture<Boolean> together = new CompletableFuture<>();
-        Platform gated = FINDING.resolvingWith(host -> {
+        NetworkPlatform gated = FINDING.resolvingWith(host -> {
             if (host.equals("peer.invalid") && (waiting.incrementAndGet() < 8 || !together.complete(true))) {
                 together.join();
             }
             return LOOPBACK;
         });
-        try (Rig rig = new Rig(gated, "peer.invalid")) {
+        try (LoopbackTransports rig = new LoopbackTransports(gated, "peer.invalid")) {
             ReplicaTransport lower = rig.replica(0, zero);
             ReplicaTransport higher = rig.replica(1, one);
             assertReaches(lower, 1, one);

@@ -3,11 +3,12 @@ package io.quorate.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Frames;
 import io.quorate.message.Message;
-import io.quorate.transport.Hello.Purpose;
-import io.quorate.transport.Rig.Ear;
-import io.quorate.transport.Rig.Heard;
+import io.quorate.message.MessageCodec;
+import io.quorate.transport.LoopbackTransports.Ear;
+import io.quorate.transport.LoopbackTransports.Heard;
+import io.quorate.transport.handshake.HelloFrame.Purpose;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -44,11 +45,11 @@ class HandshakeFloodTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void itsConnectionsAreShedAndAnotherHostsIsServed(boolean nativeLibraries) throws Exception {
-        Platform best = Platform.best();
-        Platform platform = new Platform(
+        NetworkPlatform best = NetworkPlatform.best();
+        NetworkPlatform platform = new NetworkPlatform(
                 nativeLibraries && best.epoll(), nativeLibraries && best.boringSsl(), 0, best.resolver(), 1000);
         ExecutorService flooder = Executors.newSingleThreadExecutor();
-        try (Rig rig = new Rig(platform)) {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             Ear ear = new Ear();
             rig.replica(0, ear, platform, HEAP_BYTES);
             Future<Boolean> flood =
@@ -57,7 +58,8 @@ class HandshakeFloodTest {
                 assertThat(shed.get())
                         .as("the replica closes what it has no time for, and so empties the kernel's queue")
                         .isTrue();
-                Rig.write(rig.greeted(rig.issuer.client("ada"), Purpose.CLIENT), Frames.of(STATUS));
+                LoopbackTransports.write(
+                        rig.greeted(rig.clusterKeys.client("ada"), Purpose.CLIENT), MessageCodec.of(STATUS));
                 assertThat(ear.next(Heard.class).message()).isEqualTo(STATUS);
             } finally {
                 stopped = true;

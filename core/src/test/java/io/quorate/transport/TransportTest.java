@@ -4,28 +4,30 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Limits;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
 import io.quorate.codec.Encodable;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Caller;
-import io.quorate.identity.Identity;
-import io.quorate.identity.Issuers;
+import io.quorate.host.ClientConnectionId;
+import io.quorate.identity.PartyIdentity;
+import io.quorate.identity.TestClusterKeys;
 import io.quorate.membership.Genesis;
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import io.quorate.message.MessageCodec;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.transport.Hello.Purpose;
-import io.quorate.transport.Rig.Ear;
-import io.quorate.transport.Rig.Heard;
-import io.quorate.transport.Rig.Left;
-import io.quorate.transport.Rig.Link;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.transport.LoopbackTransports.Ear;
+import io.quorate.transport.LoopbackTransports.Heard;
+import io.quorate.transport.LoopbackTransports.Left;
+import io.quorate.transport.LoopbackTransports.Link;
+import io.quorate.transport.handshake.HelloFrame;
+import io.quorate.transport.handshake.HelloFrame.Purpose;
+import io.quorate.transport.socket.NetworkPlatform;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -49,17 +51,17 @@ class TransportTest {
     private static final Message SMALL = new ClientMessage.AskStatus(7);
     private static final Message PING = new PeerMessage.Ping(7);
     private static final Message FETCH_VIEWS = new TransferMessage.FetchViews(3);
-    private static final Platform BEST = Platform.best();
+    private static final NetworkPlatform BEST = NetworkPlatform.best();
 
     private final Ear zero = new Ear();
     private final Ear other = new Ear();
 
     /** Native and portable, each on one loop and on several. */
-    static Stream<Platform> platforms() {
+    static Stream<NetworkPlatform> platforms() {
         return Stream.of(0, 2)
                 .flatMap(loops -> Stream.of(
-                        new Platform(BEST.epoll(), BEST.boringSsl(), loops, BEST.resolver(), 1000),
-                        new Platform(false, false, loops, BEST.resolver(), 1000)));
+                        new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), loops, BEST.resolver(), 1000),
+                        new NetworkPlatform(false, false, loops, BEST.resolver(), 1000)));
     }
 
     private static ClientMessage.Read large(long id, int bytes) {
@@ -69,8 +71,8 @@ class TransportTest {
     }
 
     static Message forward(int bytes) {
-        List<Request> requests = List.of(new Request(Operation.COMMAND, new byte[bytes]));
-        return new PeerMessage.Forward(Requests.of(Digest.ZERO, null, new SessionId(1, 1), 1, 0, false, requests));
+        List<ClientRequest> requests = List.of(new ClientRequest(RequestKind.COMMAND, new byte[bytes]));
+        return new PeerMessage.Forward(RequestBundle.of(Digest.ZERO, null, new SessionId(1, 1), 1, 0, false, requests));
     }
 
     private static Message answer(ClientMessage.Read read) {
@@ -95,14 +97,15 @@ class TransportTest {
         List<String> threads = new CopyOnWriteArrayList<>();
         Ear preparing = new Ear() {
             @Override
-            public boolean prepare(Caller caller, Message message) {
+            public boolean prepare(ClientConnectionId caller, Message message) {
                 threads.add(Thread.currentThread().getName());
                 return threads.size() < 2;
             }
         };
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 1000))) {
+        try (LoopbackTransports rig =
+                new LoopbackTransports(new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 1000))) {
             rig.replica(0, preparing);
-            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
+            ClientTransport client = rig.client(rig.clusterKeys.client("alice"), other);
             other.next(Link.class);
             for (int i = 0; i < 4; i++) {
                 client.loop().execute(() -> client.send(0, SMALL));
@@ -114,8 +117,8 @@ class TransportTest {
 
     @ParameterizedTest
     @MethodSource("platforms")
-    void peersLinkInAnyOrderAndAgainAfterARestart(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void peersLinkInAnyOrderAndAgainAfterARestart(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             ReplicaTransport one = rig.replica(1, other);
             for (int life = 0; life < 2; life++) {
                 Ear ear = new Ear();
@@ -137,11 +140,11 @@ class TransportTest {
 
     @ParameterizedTest
     @MethodSource("platforms")
-    void framesOfEverySizeArriveWholeAndInOrderBothWays(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void framesOfEverySizeArriveWholeAndInOrderBothWays(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             ReplicaTransport replica = rig.replica(0, zero);
-            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
-            Caller caller = zero.next(Caller.class);
+            ClientTransport client = rig.client(rig.clusterKeys.client("alice"), other);
+            ClientConnectionId caller = zero.next(ClientConnectionId.class);
             assertThat(caller.identity()).isEqualTo("alice");
             other.next(Link.class);
             List<ClientMessage.Read> sent = IntStream.rangeClosed(0, 24)
@@ -158,10 +161,10 @@ class TransportTest {
 
     @ParameterizedTest
     @MethodSource("platforms")
-    void whatAClientSendsJustBeforeClosingArrives(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void whatAClientSendsJustBeforeClosingArrives(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             rig.replica(0, zero);
-            ClientTransport client = rig.client(rig.issuer.client("alice"), other);
+            ClientTransport client = rig.client(rig.clusterKeys.client("alice"), other);
             other.next(Link.class);
             client.loop().execute(() -> client.send(0, SMALL));
             client.close();
@@ -172,43 +175,45 @@ class TransportTest {
 
     @ParameterizedTest
     @MethodSource("platforms")
-    void aClientLearnsWhyItIsRefused(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void aClientLearnsWhyItIsRefused(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             rig.replica(0, zero);
-            Identity foreign = Issuers.of(FaultModel.CRASH, rig.addresses).client("alice");
+            PartyIdentity foreign =
+                    TestClusterKeys.of(FaultModel.CRASH, rig.addresses).client("alice");
             rig.client(foreign, other);
-            assertThat(other.next(Setback.class))
-                    .matches(Setback::refused)
-                    .matches(setback -> setback.reason().contains("another cluster"));
+            assertThat(other.next(ConnectFailure.class))
+                    .matches(ConnectFailure::refused)
+                    .matches(connectFailure -> connectFailure.reason().contains("another cluster"));
             Ear ear = new Ear();
-            Genesis ours = rig.issuer.authority().genesis();
-            rig.client(new Identity(ours, foreign.certificate(), foreign.key(), new byte[0]), ear);
-            assertThat(ear.next(Setback.class))
-                    .matches(Setback::refused)
-                    .matches(setback -> setback.reason().contains("rejects the certificate"));
+            Genesis ours = rig.clusterKeys.authority().genesis();
+            rig.client(new PartyIdentity(ours, foreign.certificate(), foreign.key(), new byte[0]), ear);
+            assertThat(ear.next(ConnectFailure.class))
+                    .matches(ConnectFailure::refused)
+                    .matches(connectFailure -> connectFailure.reason().contains("rejects the certificate"));
             assertThat(zero.events).isEmpty();
         }
     }
 
     @ParameterizedTest
     @MethodSource("platforms")
-    void aBadFrameCostsOnlyItsOwnConnection(Platform platform) throws Exception {
-        try (Rig rig = new Rig(platform)) {
+    void aBadFrameCostsOnlyItsOwnConnection(NetworkPlatform platform) throws Exception {
+        try (LoopbackTransports rig = new LoopbackTransports(platform)) {
             rig.replica(0, zero);
-            Identity alice = rig.issuer.client("alice");
+            PartyIdentity alice = rig.clusterKeys.client("alice");
             Socket bystander = rig.greeted(alice, Purpose.CLIENT);
-            Caller caller = zero.next(Caller.class);
+            ClientConnectionId caller = zero.next(ClientConnectionId.class);
             List<Encodable> bad = List.of(
-                    sink -> sink.putBytes(new byte[] {(byte) 200}),
-                    sink -> sink.putBytes(Arrays.copyOf(Frames.of(SMALL).toBytes(), 4)),
-                    sink -> sink.putInt(Limits.frameBytes(Rig.MAX_REQUEST_BYTES) + 1),
-                    sink -> sink.putInt(-1));
+                    writer -> writer.putBytes(new byte[] {(byte) 200}),
+                    writer ->
+                            writer.putBytes(Arrays.copyOf(MessageCodec.of(SMALL).toBytes(), 4)),
+                    writer -> writer.putInt(ProtocolLimits.frameBytes(LoopbackTransports.MAX_REQUEST_BYTES) + 1),
+                    writer -> writer.putInt(-1));
             for (Encodable bytes : bad) {
                 Socket socket = rig.greeted(alice, Purpose.CLIENT);
                 socket.getOutputStream().write(bytes.toBytes());
                 untilClosed(socket);
                 assertThat(zero.next(Left.class).caller()).isNotEqualTo(caller);
-                Rig.write(bystander, Frames.of(SMALL));
+                LoopbackTransports.write(bystander, MessageCodec.of(SMALL));
                 assertThat(zero.next(Heard.class)).isEqualTo(new Heard(caller, SMALL));
             }
         }
@@ -217,7 +222,8 @@ class TransportTest {
     /** Bytes that were read before anything listened for them would leave the connection waiting for ever. */
     @Test
     void bytesThatArriveWhileAConnectionMovesToASpareLoopAreHeard() throws Exception {
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 3_600_000))) {
+        try (LoopbackTransports rig = new LoopbackTransports(
+                new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 2, BEST.resolver(), 3_600_000))) {
             rig.replica(0, zero);
             for (int i = 0; i < 500; i++) {
                 try (Socket socket = rig.plain()) {
@@ -231,11 +237,12 @@ class TransportTest {
 
     @Test
     void aFrameThatArrivesTogetherWithTheHelloIsHeard() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
-            Identity alice = rig.issuer.client("alice");
-            Encodable both = sink -> sink.putBytes(new Hello(alice.genesis().id(), Purpose.CLIENT).toBytes())
-                    .putBytes(Frames.of(SMALL).toBytes());
+            PartyIdentity alice = rig.clusterKeys.client("alice");
+            Encodable both =
+                    writer -> writer.putBytes(new HelloFrame(alice.genesis().id(), Purpose.CLIENT).toBytes())
+                            .putBytes(MessageCodec.of(SMALL).toBytes());
             rig.secured(alice).getOutputStream().write(both.toBytes());
             assertThat(zero.next(Heard.class).message()).isEqualTo(SMALL);
         }
@@ -243,23 +250,23 @@ class TransportTest {
 
     @Test
     void aPeerThatSendsAMalformedFrameIsDroppedAndComesBack() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
-            Socket first = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
+            Socket first = rig.greeted(rig.clusterKeys.replica(1), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
-            Rig.write(first, sink -> sink.putByte(200));
+            LoopbackTransports.write(first, writer -> writer.putByte(200));
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, false));
             assertThat(zero.malformed).containsExactly(1);
-            Socket second = rig.greeted(rig.issuer.replica(1), Purpose.ORDERING);
+            Socket second = rig.greeted(rig.clusterKeys.replica(1), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
-            Rig.write(second, Frames.of(PING));
+            LoopbackTransports.write(second, MessageCodec.of(PING));
             assertThat(zero.next(Heard.class)).isEqualTo(new Heard(1, PING));
         }
     }
 
     @Test
     void aKeyThatHasLeftTheViewLosesItsLinksAndOpensOnlyAnIntroduction() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             ReplicaTransport first = rig.replica(0, zero);
             rig.replica(1, other);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
@@ -269,53 +276,54 @@ class TransportTest {
             assertThat(other.next(Link.class)).isEqualTo(new Link(0, false));
 
             for (Purpose purpose : List.of(Purpose.ORDERING, Purpose.BULK, Purpose.CLIENT)) {
-                assertThat(untilClosed(rig.greeted(rig.issuer.replica(1), purpose)))
+                assertThat(untilClosed(rig.greeted(rig.clusterKeys.replica(1), purpose)))
                         .isEmpty();
             }
-            Socket visit = rig.greeted(rig.issuer.replica(1), Purpose.INTRODUCTION);
-            Rig.write(visit, Frames.of(FETCH_VIEWS));
+            Socket visit = rig.greeted(rig.clusterKeys.replica(1), Purpose.INTRODUCTION);
+            LoopbackTransports.write(visit, MessageCodec.of(FETCH_VIEWS));
             assertThat(untilClosed(visit))
-                    .containsSequence(Frames.of(FETCH_VIEWS).toBytes());
+                    .containsSequence(MessageCodec.of(FETCH_VIEWS).toBytes());
             assertThat(zero.events).isEmpty();
         }
     }
 
     @Test
     void nobodyIsHeardWithoutTheRightCertificateAndHello() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
-            Identity alice = rig.issuer.client("alice");
+            PartyIdentity alice = rig.clusterKeys.client("alice");
             Digest genesis = alice.genesis().id();
             Socket plain = rig.plain();
-            Rig.write(plain, new Hello(genesis, Purpose.CLIENT));
+            LoopbackTransports.write(plain, new HelloFrame(genesis, Purpose.CLIENT));
             untilClosed(plain);
             assertThat(untilClosed(rig.greeted(alice, Purpose.ORDERING))).isEmpty();
-            assertThat(untilClosed(rig.greeted(rig.issuer.replica(1), Purpose.CLIENT)))
+            assertThat(untilClosed(rig.greeted(rig.clusterKeys.replica(1), Purpose.CLIENT)))
                     .isEmpty();
-            byte[] future = new Hello(genesis, Purpose.CLIENT).toBytes();
+            byte[] future = new HelloFrame(genesis, Purpose.CLIENT).toBytes();
             future[7]++;
-            for (byte[] hello : List.of(future, new Hello(Digest.ZERO, Purpose.CLIENT).toBytes())) {
+            for (byte[] hello : List.of(future, new HelloFrame(Digest.ZERO, Purpose.CLIENT).toBytes())) {
                 Socket socket = rig.secured(alice);
-                Rig.write(socket, sink -> sink.putRaw(hello));
-                assertThat(untilClosed(socket)).endsWith(new Hello(genesis, Purpose.CLIENT).toBytes());
+                LoopbackTransports.write(socket, writer -> writer.putRaw(hello));
+                assertThat(untilClosed(socket)).endsWith(new HelloFrame(genesis, Purpose.CLIENT).toBytes());
             }
             assertThat(zero.events).isEmpty();
-            assertThatThrownBy(() -> Hello.read(ByteBuffer.wrap(future), genesis))
+            assertThatThrownBy(() -> HelloFrame.read(ByteBuffer.wrap(future), genesis))
                     .hasMessage("it speaks wire format 3, and this release speaks 2");
             future[7] = 1;
-            assertThatThrownBy(() -> Hello.read(ByteBuffer.wrap(future), genesis))
+            assertThatThrownBy(() -> HelloFrame.read(ByteBuffer.wrap(future), genesis))
                     .hasMessage("it speaks wire format 1, and this release speaks 2");
         }
     }
 
     @Test
     void silentConnectionsAreDroppedButIdleOnesStay() throws Exception {
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 200))) {
+        try (LoopbackTransports rig =
+                new LoopbackTransports(new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 0, BEST.resolver(), 200))) {
             rig.replica(0, zero);
             rig.replica(1, other);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(1, true));
             Socket stalled = rig.plain();
-            rig.greeted(rig.issuer.replica(2), Purpose.ORDERING);
+            rig.greeted(rig.clusterKeys.replica(2), Purpose.ORDERING);
             assertThat(zero.next(Link.class)).isEqualTo(new Link(2, true));
             assertThat(zero.next(Link.class)).isEqualTo(new Link(2, false));
             untilClosed(stalled);
@@ -327,14 +335,15 @@ class TransportTest {
     void aNameThatResolvesOnlyLaterIsLinkedThen() throws Exception {
         AtomicBoolean known = new AtomicBoolean();
         CountDownLatch failures = new CountDownLatch(3);
-        Platform.Resolver resolver = host -> {
+        NetworkPlatform.Resolver resolver = host -> {
             if (host.equals("late.invalid") && !known.get()) {
                 failures.countDown();
                 throw new UnknownHostException(host);
             }
             return new InetAddress[] {InetAddress.getLoopbackAddress()};
         };
-        try (Rig rig = new Rig(new Platform(BEST.epoll(), BEST.boringSsl(), 0, resolver, 1000), "late.invalid")) {
+        try (LoopbackTransports rig = new LoopbackTransports(
+                new NetworkPlatform(BEST.epoll(), BEST.boringSsl(), 0, resolver, 1000), "late.invalid")) {
             rig.replica(0, zero);
             rig.replica(1, other);
             failures.await();
@@ -346,7 +355,7 @@ class TransportTest {
 
     @Test
     void aFullQueueDropsLargeFramesAndStillTakesSmallOnes() throws Exception {
-        try (Rig rig = new Rig(BEST)) {
+        try (LoopbackTransports rig = new LoopbackTransports(BEST)) {
             rig.replica(0, zero);
             ReplicaTransport one = rig.replica(1, other);
             other.next(Link.class);

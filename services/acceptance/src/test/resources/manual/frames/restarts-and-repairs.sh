@@ -15,7 +15,7 @@ prints hello quorate kv get greeting --cluster new
 quorate down --cluster new
 
 # This service stops its replica at the first command.
-quorate up --replicas 1 --service 'io.quorate.cli.BackupCommandsTest$Fragile'
+quorate up --replicas 1 --service 'io.quorate.acceptance.processes.BackupCommandsTest$Fragile'
 exits 2 quorate kv put poison pill 2>caller &
 is_stopped() { [[ -n $(find cluster/replica-0 -name stopped-at) ]]; }
 await is_stopped

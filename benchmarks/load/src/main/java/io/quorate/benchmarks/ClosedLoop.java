@@ -15,17 +15,18 @@ import org.jspecify.annotations.Nullable;
  * percentiles. {@link OpenLoop} does not have that bias.
  */
 public final class ClosedLoop {
-    private final Score score;
+    private final LatencyRecorder recorder;
     private final CountDownLatch unfinished;
     private volatile boolean stopping;
 
     private ClosedLoop(int replyBytes, int slots) {
-        this.score = new Score(replyBytes);
+        this.recorder = new LatencyRecorder(replyBytes);
         this.unfinished = new CountDownLatch(slots);
     }
 
     /** Runs the load, then waits for the calls in flight, so that one that never completes counts as an error. */
-    public static Measured run(List<Sender> senders, int inFlight, int replyBytes, Duration warmup, Duration duration)
+    public static LoadResult run(
+            List<RequestSender> senders, int inFlight, int replyBytes, Duration warmup, Duration duration)
             throws InterruptedException {
         ClosedLoop loop = new ClosedLoop(replyBytes, Math.multiplyExact(senders.size(), inFlight));
         // Start on another thread, because sending may block and must not delay the timing of the measurement.
@@ -37,20 +38,20 @@ public final class ClosedLoop {
         try {
             TimeUnit.NANOSECONDS.sleep(warmup.toNanos());
             long startNanos = System.nanoTime();
-            loop.score.takeLatencies();
+            loop.recorder.takeLatencies();
             TimeUnit.NANOSECONDS.sleep(duration.toNanos());
-            measured = loop.score.takeLatencies();
+            measured = loop.recorder.takeLatencies();
             elapsedNanos = System.nanoTime() - startNanos;
         } finally {
             loop.stopping = true;
         }
         loop.unfinished.await();
-        return loop.score.result(measured.getTotalCount(), 0, elapsedNanos, measured);
+        return loop.recorder.result(measured.getTotalCount(), 0, elapsedNanos, measured);
     }
 
-    private void start(List<Sender> senders, int inFlight) {
+    private void start(List<RequestSender> senders, int inFlight) {
         for (int i = 0; i < inFlight; i++) {
-            for (Sender sender : senders) {
+            for (RequestSender sender : senders) {
                 new Slot(sender).send();
             }
         }
@@ -58,7 +59,7 @@ public final class ClosedLoop {
 
     /** One of the requests in flight, which is replaced by a new one when it completes. */
     private final class Slot implements BiConsumer<byte @Nullable [], @Nullable Throwable> {
-        private final Sender sender;
+        private final RequestSender sender;
 
         /**
          * Decides which thread sends the next request. The sending thread and the completing thread each increment it
@@ -68,7 +69,7 @@ public final class ClosedLoop {
 
         private long sentNanos;
 
-        Slot(Sender sender) {
+        Slot(RequestSender sender) {
             this.sender = sender;
         }
 
@@ -94,8 +95,8 @@ public final class ClosedLoop {
 
         @Override
         public void accept(byte @Nullable [] reply, @Nullable Throwable failure) {
-            if (score.accepts(reply, failure)) {
-                score.record(System.nanoTime() - sentNanos);
+            if (recorder.accepts(reply, failure)) {
+                recorder.record(System.nanoTime() - sentNanos);
             }
             if (arrivedSecond()) {
                 send();

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * counts from the moment at which the request was due, so the time that it waited to be sent is not hidden.
  */
 public final class OpenLoop {
-    private final Score score;
+    private final LatencyRecorder recorder;
     private final LongAdder answered = new LongAdder();
     private final LongAdder unsent = new LongAdder();
     private final long startNanos = System.nanoTime();
@@ -21,7 +21,7 @@ public final class OpenLoop {
     private final long untilNanos;
 
     private OpenLoop(int replyBytes, Duration warmup, Duration duration) {
-        score = new Score(replyBytes);
+        recorder = new LatencyRecorder(replyBytes);
         fromNanos = warmup.toNanos();
         untilNanos = fromNanos + duration.toNanos();
     }
@@ -31,13 +31,13 @@ public final class OpenLoop {
      * that were due in the measured period. A request that was never sent counts with the time that it had waited by
      * the end.
      */
-    public static Measured run(
-            List<Sender> senders, double perSecond, int replyBytes, Duration warmup, Duration duration)
+    public static LoadResult run(
+            List<RequestSender> senders, double perSecond, int replyBytes, Duration warmup, Duration duration)
             throws InterruptedException {
         OpenLoop loop = new OpenLoop(replyBytes, warmup, duration);
         double gapNanos = 1e9 / perSecond;
         List<Thread> threads = new ArrayList<>();
-        for (Sender sender : senders) {
+        for (RequestSender sender : senders) {
             double firstNanos = threads.size() * gapNanos;
             Thread thread =
                     new Thread(() -> loop.new Line(sender).run(firstNanos, gapNanos * senders.size()), "quorate-load");
@@ -48,8 +48,8 @@ public final class OpenLoop {
         for (Thread thread : threads) {
             thread.join();
         }
-        return loop.score.result(
-                loop.answered.sum(), loop.unsent.sum(), duration.toNanos(), loop.score.takeLatencies());
+        return loop.recorder.result(
+                loop.answered.sum(), loop.unsent.sum(), duration.toNanos(), loop.recorder.takeLatencies());
     }
 
     private long now() {
@@ -58,16 +58,16 @@ public final class OpenLoop {
 
     private void record(long dueNanos, long endNanos) {
         if (dueNanos >= fromNanos) {
-            score.record(endNanos - dueNanos);
+            recorder.record(endNanos - dueNanos);
         }
     }
 
     /** One sender's part of the schedule. */
     private final class Line {
-        private final Sender sender;
+        private final RequestSender sender;
         private final Semaphore ended = new Semaphore(0);
 
-        Line(Sender sender) {
+        Line(RequestSender sender) {
             this.sender = sender;
         }
 
@@ -103,7 +103,7 @@ public final class OpenLoop {
         private void end(long dueNanos, byte @Nullable [] reply, @Nullable Throwable failure) {
             long now = now();
             record(dueNanos, now);
-            if (score.accepts(reply, failure) && now >= fromNanos && now < untilNanos) {
+            if (recorder.accepts(reply, failure) && now >= fromNanos && now < untilNanos) {
                 answered.increment();
             }
             ended.release();

@@ -22,7 +22,7 @@ class ClosedLoopTest {
         AtomicLong sent = new AtomicLong();
         ExecutorService replies = Executors.newSingleThreadExecutor();
         try {
-            Sender sender = () -> {
+            RequestSender sender = () -> {
                 sent.incrementAndGet();
                 most.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
                 return CompletableFuture.supplyAsync(
@@ -32,7 +32,7 @@ class ClosedLoopTest {
                         },
                         replies);
             };
-            Measured result = ClosedLoop.run(List.of(sender, sender), 4, 3, BRIEFLY, BRIEFLY);
+            LoadResult result = ClosedLoop.run(List.of(sender, sender), 4, 3, BRIEFLY, BRIEFLY);
             assertThat(result.errors()).isZero();
             assertThat(result.operations()).isBetween(1L, sent.get());
             assertThat(most.get()).isBetween(1, 8);
@@ -44,14 +44,14 @@ class ClosedLoopTest {
 
     @Test
     void failuresAndWrongRepliesAreErrorsNotOperations() throws InterruptedException {
-        List<Sender> senders = List.of(
+        List<RequestSender> senders = List.of(
                 () -> CompletableFuture.completedFuture(new byte[1]),
                 () -> CompletableFuture.failedFuture(new RefusedException("full")),
                 () -> {
                     throw new RefusedException("closed");
                 });
-        for (Sender sender : senders) {
-            Measured result = ClosedLoop.run(List.of(sender), 2, 0, Duration.ZERO, BRIEFLY);
+        for (RequestSender sender : senders) {
+            LoadResult result = ClosedLoop.run(List.of(sender), 2, 0, Duration.ZERO, BRIEFLY);
             assertThat(result.operations()).isZero();
             assertThat(result.errors()).isPositive();
             assertThat(result.firstError()).isPresent();

@@ -15,12 +15,12 @@ class OpenLoopTest {
     @Test
     void aSenderThatIsHeldUpShowsInTheLatencyOfEveryRequestBehindIt() throws InterruptedException {
         AtomicInteger sent = new AtomicInteger();
-        Sender stalling = () -> {
+        RequestSender stalling = () -> {
             sent.incrementAndGet();
             return CompletableFuture.completedFuture(after(LENGTH).join());
         };
 
-        Measured result = OpenLoop.run(List.of(stalling), 1000, 0, Duration.ZERO, LENGTH);
+        LoadResult result = OpenLoop.run(List.of(stalling), 1000, 0, Duration.ZERO, LENGTH);
 
         assertThat(sent.get()).isLessThanOrEqualTo(1);
         assertThat(result.unsent()).isEqualTo(400 - sent.get());
@@ -31,12 +31,12 @@ class OpenLoopTest {
     @Test
     void sendsNoMoreThanItsRateAndWaitsForEveryCall() throws InterruptedException {
         AtomicInteger sent = new AtomicInteger();
-        Sender wrong = () -> {
+        RequestSender wrong = () -> {
             sent.incrementAndGet();
             return after(LENGTH);
         };
 
-        Measured result = OpenLoop.run(List.of(wrong, wrong), 100, 1, Duration.ZERO, LENGTH);
+        LoadResult result = OpenLoop.run(List.of(wrong, wrong), 100, 1, Duration.ZERO, LENGTH);
 
         assertThat(sent.get()).isLessThanOrEqualTo(40);
         assertThat(result.errors()).isEqualTo(sent.get());

@@ -1,6 +1,6 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Batch;
+import io.quorate.protocol.batch.Batch;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
 import io.quorate.crypto.Digest;
 import io.quorate.message.PeerMessage.Propose;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,20 +1,20 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Lock;
-import io.quorate.chain.Notary;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Propose;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -48,7 +48,7 @@ import org.slf4j.LoggerFactory;
  *       executed. Kept by {@link #judge}.
  *   <li><b>Only real quorums.</b> A certificate consists of verified votes of distinct members, all on one subject.
  *       Otherwise a faulty replica could make up a quorum from forged or repeated votes. Kept by
- *       {@link VoteTally#certificate}, and by {@link Notary#isValid} for a certificate that arrives whole.
+ *       {@link VoteTally#certificate}, and by {@link VoteSignatures#isValid} for a certificate that arrives whole.
  *   <li><b>Lock, sync, then ACCEPT.</b> A replica sends ACCEPT only after it has logged the batch with a WRITE
  *       certificate of the current regency, and the log has synced that lock. Otherwise a crash could erase the locks
  *       on a decided batch, and the next leader could replace it. Kept by {@link #lockIfCertified} and
@@ -96,17 +96,17 @@ public final class Consensus {
     }
 
     /** An ACCEPT that may be sent once the log has synced the record with this ticket. */
-    private record UnsentAccept(Subject subject, boolean endsView, long ticket) {
-        UnsentAccept(Lock lock, long ticket) {
+    private record UnsentAccept(VoteSubject subject, boolean endsView, long ticket) {
+        UnsentAccept(LockedBatch lock, long ticket) {
             this(
-                    lock.certificate().subject().as(Subject.Kind.ACCEPT),
+                    lock.certificate().subject().as(VoteSubject.Kind.ACCEPT),
                     lock.batch().header().nextView() != null,
                     ticket);
         }
     }
 
-    private final LocalReplica self;
-    private final Notary notary;
+    private final ReplicaContext self;
+    private final VoteSignatures signatures;
     private final VoteJournal journal;
     private final BatchStore batches;
     private final BatchPolicy policy;
@@ -124,12 +124,12 @@ public final class Consensus {
     private boolean judged;
 
     private boolean batchWanted;
-    private @Nullable Subject accepted;
+    private @Nullable VoteSubject accepted;
 
     /** Continues from the journal, which must already be in a regency of this view, with the instance after its last decision. */
     public Consensus(
-            LocalReplica self,
-            Notary notary,
+            ReplicaContext self,
+            VoteSignatures signatures,
             VoteJournal journal,
             BatchStore batches,
             BatchPolicy policy,
@@ -137,18 +137,18 @@ public final class Consensus {
             View view,
             long instance) {
         this.self = self;
-        this.notary = notary;
+        this.signatures = signatures;
         this.journal = journal;
         this.batches = batches;
         this.policy = policy;
         this.listener = listener;
         this.view = view;
         this.instance = instance;
-        collector =
-                new VoteCollector(self, notary, view, instance, batches.mostBytesAhead(), listener::onContradiction);
+        collector = new VoteCollector(
+                self, signatures, view, instance, batches.mostBytesAhead(), listener::onContradiction);
 
         // A lock that was found in the log is synced, so its ACCEPT can be sent again if its regency is still current.
-        Lock lock = journal.votes().lock();
+        LockedBatch lock = journal.votes().lock();
         if (lock != null) {
             batches.keep(lock.batch());
             if (lock.certificate().regency() == regency() && !journal.votes().lost()) {
@@ -167,7 +167,7 @@ public final class Consensus {
     }
 
     /** Takes a whole ACCEPT certificate. It is ignored unless it is for the open instance. */
-    public void onProof(int sender, Certificate decision) {
+    public void onProof(int sender, QuorumCertificate decision) {
         collector.onProof(sender, decision);
     }
 
@@ -259,18 +259,19 @@ public final class Consensus {
 
     private void write(Batch batch) {
         listener.onVoting();
-        Subject subject = new Subject(Subject.Kind.WRITE, view.number(), regency(), batch.instance(), batch.digest());
+        VoteSubject subject =
+                new VoteSubject(VoteSubject.Kind.WRITE, view.number(), regency(), batch.instance(), batch.digest());
         if (view.quorum().byzantine()) {
             journal.propose(batch);
             vote(subject, false);
         } else if (!isLockedInThisRegency()) {
-            lock(batch, new Certificate(subject, List.of()));
+            lock(batch, new QuorumCertificate(subject, List.of()));
         }
     }
 
     /** Rule 4, first half. */
     private void lockIfCertified() {
-        Certificate certificate = isLockedInThisRegency() ? null : collector.writeCertificate(regency());
+        QuorumCertificate certificate = isLockedInThisRegency() ? null : collector.writeCertificate(regency());
         Batch batch = certificate == null ? null : find(certificate);
         if (certificate != null && batch != null) {
             lock(batch, certificate);
@@ -278,12 +279,12 @@ public final class Consensus {
     }
 
     private boolean isLockedInThisRegency() {
-        Lock lock = journal.votes().lock();
+        LockedBatch lock = journal.votes().lock();
         return lock != null && lock.certificate().regency() >= regency();
     }
 
-    private void lock(Batch batch, Certificate certificate) {
-        Lock lock = new Lock(batch, certificate);
+    private void lock(Batch batch, QuorumCertificate certificate) {
+        LockedBatch lock = new LockedBatch(batch, certificate);
         long ticket = journal.lock(lock);
         // The ACCEPT is sent even if the instance is decided first. A faulty replica may have kept its own ACCEPT from
         // some peers, and they then need this one.
@@ -300,9 +301,11 @@ public final class Consensus {
         }
     }
 
-    private void vote(Subject subject, boolean endsView) {
+    private void vote(VoteSubject subject, boolean endsView) {
         Signer key = self.voteKey();
-        Vote vote = endsView ? notary.signAlways(subject, self.id(), key) : notary.sign(view, subject, self.id(), key);
+        Vote vote = endsView
+                ? signatures.signAlways(subject, self.id(), key)
+                : signatures.sign(view, subject, self.id(), key);
         Ballot ballot = new Ballot(subject, vote.signature());
         collector.onBallot(self.id(), ballot);
         broadcast(ballot, subject.instance());
@@ -317,13 +320,13 @@ public final class Consensus {
 
     /** Rule 5. Returns the open instance's decision, or null until its certificate and all of its batch are here. */
     public @Nullable Decision decision() {
-        Certificate certificate = collector.acceptCertificate();
+        QuorumCertificate certificate = collector.acceptCertificate();
         Batch batch = certificate == null ? null : find(certificate);
         return certificate == null || batch == null ? null : new Decision(batch, certificate);
     }
 
     /** Looks for replicas that told this one something other than what was decided. Call it before {@link #open}. */
-    public void compareVotesWith(Certificate decision) {
+    public void compareVotesWith(QuorumCertificate decision) {
         collector.compareVotesWith(decision);
     }
 
@@ -343,7 +346,7 @@ public final class Consensus {
         sent.clear();
         judged = false;
         batches.clear();
-        Lock lock = journal.votes().lock();
+        LockedBatch lock = journal.votes().lock();
         if (lock != null) {
             batches.keep(lock.batch());
         }
@@ -355,7 +358,7 @@ public final class Consensus {
     }
 
     /** Whether this replica holds the batch of a lock. If it does not, it starts to fetch it from the given peer. */
-    public boolean holds(Certificate lock, int holder) {
+    public boolean holds(QuorumCertificate lock, int holder) {
         return find(lock.digest(), List.of(holder), true) != null;
     }
 
@@ -380,12 +383,12 @@ public final class Consensus {
      * The last ACCEPT that this replica has sent. Its lock is synced and will be reported to every later leader, so a
      * tentative reply to a client may rely on it.
      */
-    public @Nullable Subject accepted() {
+    public @Nullable VoteSubject accepted() {
         return accepted;
     }
 
     /** Finds the batch that a certificate is for. Every correct replica that voted for it holds it. */
-    private @Nullable Batch find(Certificate certificate) {
+    private @Nullable Batch find(QuorumCertificate certificate) {
         List<Integer> voters = new ArrayList<>(certificate.votes().size());
         for (Vote vote : certificate.votes()) {
             voters.add(vote.voter());

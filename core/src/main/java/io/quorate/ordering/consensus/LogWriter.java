@@ -1,6 +1,6 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.vote.LogRecord;
 
 /**
  * The write side of a replica's log, which is all of it that consensus can use. No method waits for the disk. The owner

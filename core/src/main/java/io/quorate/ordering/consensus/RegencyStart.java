@@ -1,9 +1,9 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Certificate;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.StopData;
+import io.quorate.protocol.vote.QuorumCertificate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +28,9 @@ public record RegencyStart(long instance, @Nullable Digest bound) {
                         .max()
                         .orElseThrow()
                 + 1;
-        Certificate highest = null;
+        QuorumCertificate highest = null;
         for (StopData report : reports) {
-            Certificate lock = report.lock();
+            QuorumCertificate lock = report.lock();
             if (lock != null
                     && lock.instance() == instance
                     && (highest == null || lock.regency() > highest.regency())) {
@@ -45,7 +45,7 @@ public record RegencyStart(long instance, @Nullable Digest bound) {
      * began the view.
      */
     public static long decided(View view, StopData report) {
-        Certificate decision = report.decision();
+        QuorumCertificate decision = report.decision();
         return decision == null ? view.firstInstance() - 1 : decision.instance();
     }
 

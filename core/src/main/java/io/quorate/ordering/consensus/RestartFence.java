@@ -1,8 +1,8 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Lock;
-import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.VotingState;
 
 /**
  * Rule 10 of {@link Consensus}: the instances in which a restarted replica may have sent a PROPOSE or WRITE that it no
@@ -19,12 +19,12 @@ record RestartFence(long view, long regency, long through) {
      * Returns the fence for a log as it was found at the start. A new log needs none, and a replica that has lost its
      * votes does not vote at all.
      */
-    static RestartFence after(Votes found) {
+    static RestartFence after(VotingState found) {
         Regency regency = found.regency();
         if (regency == null || found.lost()) {
             return NONE;
         }
-        Lock lock = found.lock();
+        LockedBatch lock = found.lock();
         return new RestartFence(
                 regency.view(), regency.number(), (lock == null ? found.decided() : lock.instance()) + 1);
     }

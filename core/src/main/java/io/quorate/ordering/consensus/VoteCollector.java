@@ -2,18 +2,18 @@ package io.quorate.ordering.consensus;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Notary;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Propose;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,11 +46,11 @@ final class VoteCollector {
         final VoteTally accepts = new VoteTally();
 
         @Nullable
-        Certificate proof;
+        QuorumCertificate proof;
     }
 
-    private final LocalReplica self;
-    private final Notary notary;
+    private final ReplicaContext self;
+    private final VoteSignatures signatures;
     private final NavigableMap<Long, Round> rounds = new TreeMap<>();
     /**
      * The WRITEs of recently decided instances, kept so that a contradicting vote that is passed on late can still be
@@ -74,15 +74,15 @@ final class VoteCollector {
      *     signature of the second has not been checked.
      */
     VoteCollector(
-            LocalReplica self,
-            Notary notary,
+            ReplicaContext self,
+            VoteSignatures signatures,
             View view,
             long instance,
             long mostBytesAhead,
             ObjIntConsumer<Equivocation> onContradiction) {
         this.onContradiction = onContradiction;
         this.self = self;
-        this.notary = notary;
+        this.signatures = signatures;
         this.view = view;
         this.instance = instance;
         this.mostBytesAhead = mostBytesAhead;
@@ -161,7 +161,7 @@ final class VoteCollector {
         }
         Round round = round(ballot.subject().instance());
         if (round != null) {
-            VoteTally tally = ballot.subject().kind() == Subject.Kind.WRITE ? round.writes : round.accepts;
+            VoteTally tally = ballot.subject().kind() == VoteSubject.Kind.WRITE ? round.writes : round.accepts;
             tally.add(voter, ballot, voter == self.id());
         }
     }
@@ -185,7 +185,7 @@ final class VoteCollector {
                 || known.subject().view() != view.number()) {
             return true;
         }
-        if (!notary.isGenuine(view, known.subject(), known.vote())) {
+        if (!signatures.isGenuine(view, known.subject(), known.vote())) {
             tally.remove(known.vote().voter());
             return false;
         }
@@ -197,30 +197,30 @@ final class VoteCollector {
      * Compares the votes of a decision with those stored here. If the leader sent this replica a WRITE for another
      * batch, that vote is passed on to all peers, which may hold the vote that it contradicts.
      */
-    void compareVotesWith(Certificate decision) {
+    void compareVotesWith(QuorumCertificate decision) {
         decision.votes().forEach(vote -> onTestimony(vote.voter(), new SignedVote(decision.subject(), vote)));
-        VoteTally writes = tally(Subject.Kind.WRITE, instance);
+        VoteTally writes = tally(VoteSubject.Kind.WRITE, instance);
         SignedVote leaders = writes == null ? null : writes.of(view.leader(decision.regency()));
         if (leaders != null
                 && leaders.subject().regency() == decision.regency()
                 && !leaders.subject().digest().equals(decision.digest())
-                && notary.isGenuine(view, leaders.subject(), leaders.vote())) {
+                && signatures.isGenuine(view, leaders.subject(), leaders.vote())) {
             self.broadcast(new PeerMessage.Testimony(leaders));
         }
     }
 
-    private @Nullable VoteTally tally(Subject.Kind kind, long about) {
+    private @Nullable VoteTally tally(VoteSubject.Kind kind, long about) {
         Round round = rounds.get(about);
-        return round == null ? pastWrites.get(about) : kind == Subject.Kind.WRITE ? round.writes : round.accepts;
+        return round == null ? pastWrites.get(about) : kind == VoteSubject.Kind.WRITE ? round.writes : round.accepts;
     }
 
     /** Takes a whole ACCEPT certificate, which counts if it is for the open instance. */
-    void onProof(int sender, Certificate decision) {
+    void onProof(int sender, QuorumCertificate decision) {
         Round round = decision.instance() == instance ? round(instance) : null;
         if (round == null || round.proof != null) {
             return;
         }
-        if (notary.isValid(view, Subject.Kind.ACCEPT, decision)) {
+        if (signatures.isValid(view, VoteSubject.Kind.ACCEPT, decision)) {
             round.proof = decision;
         } else {
             self.reject(sender);
@@ -250,21 +250,21 @@ final class VoteCollector {
     }
 
     @Nullable
-    Certificate writeCertificate(long regency) {
+    QuorumCertificate writeCertificate(long regency) {
         Round round = rounds.get(instance);
         return round == null
                 ? null
-                : round.writes.certificate(view, subject -> subject.regency() == regency, notary, self::reject);
+                : round.writes.certificate(view, subject -> subject.regency() == regency, signatures, self::reject);
     }
 
     /** Returns an ACCEPT certificate of any regency for the open instance, or null. */
     @Nullable
-    Certificate acceptCertificate() {
+    QuorumCertificate acceptCertificate() {
         Round round = rounds.get(instance);
         if (round != null && round.proof != null) {
             return round.proof;
         }
-        return round == null ? null : round.accepts.certificate(view, subject -> true, notary, self::reject);
+        return round == null ? null : round.accepts.certificate(view, subject -> true, signatures, self::reject);
     }
 
     private @Nullable Round round(long number) {

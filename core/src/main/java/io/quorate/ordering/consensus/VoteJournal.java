@@ -2,13 +2,13 @@ package io.quorate.ordering.consensus;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Lock;
-import io.quorate.storage.LogRecord;
-import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.VotingState;
 
 /**
  * Writes a replica's votes to the log, and tracks which of them are synced and may therefore be acted on. Each appended
@@ -20,7 +20,7 @@ import io.quorate.storage.Votes;
 public final class VoteJournal {
     private final LogWriter log;
     private final RestartFence fence;
-    private Votes votes;
+    private VotingState votes;
     private long appended;
     private long wanted;
     private long synced;
@@ -34,14 +34,14 @@ public final class VoteJournal {
     private long baseTicket;
 
     /** Continues from what the log held when it was opened, all of which is synced. */
-    public VoteJournal(LogWriter log, Votes recovered) {
+    public VoteJournal(LogWriter log, VotingState recovered) {
         this.log = log;
         this.votes = recovered;
         this.fence = RestartFence.after(recovered);
     }
 
     /** The state after every record appended so far, whether or not it is synced. */
-    public Votes votes() {
+    public VotingState votes() {
         return votes;
     }
 
@@ -97,7 +97,7 @@ public final class VoteJournal {
     }
 
     /** Logs a lock, and returns the ticket that must be synced before its ACCEPT is sent. */
-    long lock(Lock lock) {
+    long lock(LockedBatch lock) {
         append(new LogRecord.Locked(lock));
         lockTicket = sync();
         return lockTicket;
@@ -111,7 +111,7 @@ public final class VoteJournal {
     }
 
     /** Logs a later decision that was reached through a checkpoint, without the instances before it. */
-    public void skipTo(Certificate decision) {
+    public void skipTo(QuorumCertificate decision) {
         append(new LogRecord.Skipped(decision));
         baseTicket = sync();
     }

@@ -1,13 +1,13 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Notary;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.membership.Quorum;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Ballot;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class VoteTally {
     private static final class Cast {
-        final Subject subject;
+        final VoteSubject subject;
         final Vote vote;
         boolean verified;
 
-        Cast(Subject subject, Vote vote, boolean verified) {
+        Cast(VoteSubject subject, Vote vote, boolean verified) {
             this.subject = subject;
             this.vote = vote;
             this.verified = verified;
@@ -41,7 +41,7 @@ final class VoteTally {
     private final Map<Integer, Cast> casts = new TreeMap<>();
 
     void add(int voter, Ballot ballot, boolean own) {
-        Subject subject = ballot.subject();
+        VoteSubject subject = ballot.subject();
         Cast before = casts.get(voter);
         if (before == null
                 || VoteCollector.isLater(
@@ -71,12 +71,13 @@ final class VoteTally {
      * out to be forged is dropped, and its sender is reported.
      */
     @Nullable
-    Certificate certificate(View view, Predicate<Subject> wanted, Notary notary, IntConsumer onForgery) {
+    QuorumCertificate certificate(
+            View view, Predicate<VoteSubject> wanted, VoteSignatures signatures, IntConsumer onForgery) {
         Quorum quorum = view.quorum();
         if (!quorum.reachedBy(casts.keySet())) {
             return null;
         }
-        Map<Subject, List<Cast>> groups = new LinkedHashMap<>();
+        Map<VoteSubject, List<Cast>> groups = new LinkedHashMap<>();
         for (Cast cast : casts.values()) {
             if (cast.subject.view() == view.number() && wanted.test(cast.subject)) {
                 List<Cast> group = groups.computeIfAbsent(cast.subject, subject -> new ArrayList<>());
@@ -94,7 +95,7 @@ final class VoteTally {
             List<Vote> votes = new ArrayList<>();
             int weight = 0;
             for (Cast cast : group) {
-                cast.verified = cast.verified || notary.isGenuine(view, cast.subject, cast.vote);
+                cast.verified = cast.verified || signatures.isGenuine(view, cast.subject, cast.vote);
                 if (!cast.verified) {
                     casts.remove(cast.vote.voter());
                     onForgery.accept(cast.vote.voter());
@@ -103,7 +104,7 @@ final class VoteTally {
                 votes.add(cast.vote);
                 weight += quorum.weightOf(cast.vote.voter());
                 if (quorum.reachedByWeight(weight)) {
-                    return new Certificate(cast.subject, votes);
+                    return new QuorumCertificate(cast.subject, votes);
                 }
             }
         }

@@ -1,20 +1,20 @@
 package io.quorate.ordering.leaderchange;
 
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Lock;
-import io.quorate.chain.Notary;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.membership.View;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
-import io.quorate.ordering.consensus.LocalReplica;
 import io.quorate.ordering.consensus.RegencyStart;
+import io.quorate.ordering.consensus.ReplicaContext;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.storage.Regency;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,12 +47,12 @@ public final class LeaderChange {
         void onBoundStart();
 
         /** Whether this replica holds the batch of a lock. If it does not, it starts to fetch it from the given peer. */
-        boolean holds(Certificate lock, int holder);
+        boolean holds(QuorumCertificate lock, int holder);
     }
 
-    private final LocalReplica self;
+    private final ReplicaContext self;
     private final VoteJournal journal;
-    private final Notary notary;
+    private final VoteSignatures signatures;
     private final View view;
     private final Context context;
     private final Map<Integer, Vote> stops = new TreeMap<>();
@@ -65,9 +65,10 @@ public final class LeaderChange {
     private @Nullable String complaint;
 
     /** Continues in the journal's regency, which must belong to this view. */
-    public LeaderChange(LocalReplica self, Notary notary, VoteJournal journal, View view, Context context) {
+    public LeaderChange(
+            ReplicaContext self, VoteSignatures signatures, VoteJournal journal, View view, Context context) {
         this.self = self;
-        this.notary = notary;
+        this.signatures = signatures;
         this.journal = journal;
         this.view = view;
         this.context = context;
@@ -97,7 +98,7 @@ public final class LeaderChange {
         return start != null && !start.followsSync();
     }
 
-    public void onDecided(Certificate decision) {
+    public void onDecided(QuorumCertificate decision) {
         if (decision.subject().view() == view.number() && decision.regency() == regency()) {
 
             // The quorum that decided has checked the SYNC, and the SYNC binds no later instance.
@@ -114,8 +115,8 @@ public final class LeaderChange {
         }
         LOG.info("Replica {} asks to replace leader {} of regency {}: {}", self.id(), leader(), regency(), reason);
         complaint = reason;
-        Subject subject = Subject.stop(view.number(), regency() + 1);
-        Vote vote = notary.sign(view, subject, self.id(), self.voteKey());
+        VoteSubject subject = VoteSubject.stop(view.number(), regency() + 1);
+        Vote vote = signatures.sign(view, subject, self.id(), self.voteKey());
         stops.put(self.id(), vote);
         self.broadcast(new Ballot(subject, vote.signature()));
         installIfAgreed();
@@ -126,11 +127,11 @@ public final class LeaderChange {
      * one of them is then correct.
      */
     public void onStop(int voter, Ballot ballot) {
-        if (!ballot.subject().equals(Subject.stop(view.number(), regency() + 1)) || stops.containsKey(voter)) {
+        if (!ballot.subject().equals(VoteSubject.stop(view.number(), regency() + 1)) || stops.containsKey(voter)) {
             return;
         }
         Vote vote = new Vote(voter, ballot.signature());
-        if (!notary.isGenuine(view, ballot.subject(), vote)) {
+        if (!signatures.isGenuine(view, ballot.subject(), vote)) {
             self.reject(voter);
             return;
         }
@@ -145,23 +146,23 @@ public final class LeaderChange {
 
     private void installIfAgreed() {
         if (view.quorum().reachedBy(stops.keySet())) {
-            install(new Certificate(Subject.stop(view.number(), regency() + 1), List.copyOf(stops.values())));
+            install(new QuorumCertificate(VoteSubject.stop(view.number(), regency() + 1), List.copyOf(stops.values())));
         }
     }
 
     /** Takes a certificate of STOPs, which installs its regency however far ahead that is. */
-    public void onStops(int sender, Certificate proof) {
+    public void onStops(int sender, QuorumCertificate proof) {
         if (proof.regency() <= regency() || proof.subject().view() != view.number()) {
             return;
         }
-        if (notary.isValid(view, Subject.Kind.STOP, proof)) {
+        if (signatures.isValid(view, VoteSubject.Kind.STOP, proof)) {
             install(proof);
         } else {
             self.reject(sender);
         }
     }
 
-    private void install(Certificate proof) {
+    private void install(QuorumCertificate proof) {
         int deposed = leader();
 
         stops.clear();
@@ -219,12 +220,12 @@ public final class LeaderChange {
     }
 
     private StopData report() {
-        Certificate last = journal.votes().decision();
-        Certificate decision = last != null && last.subject().view() == view.number() ? last : null;
-        Lock held = journal.votes().lock();
-        Certificate lock = held == null ? null : held.certificate();
-        Subject subject = StopData.subject(view.number(), regency(), decision, lock);
-        Vote vote = notary.sign(view, subject, self.id(), self.voteKey());
+        QuorumCertificate last = journal.votes().decision();
+        QuorumCertificate decision = last != null && last.subject().view() == view.number() ? last : null;
+        LockedBatch held = journal.votes().lock();
+        QuorumCertificate lock = held == null ? null : held.certificate();
+        VoteSubject subject = StopData.subject(view.number(), regency(), decision, lock);
+        Vote vote = signatures.sign(view, subject, self.id(), self.voteKey());
         return new StopData(view.number(), regency(), decision, lock, vote);
     }
 
@@ -234,7 +235,7 @@ public final class LeaderChange {
      */
     private boolean canHonour(StopData report) {
         long decided = journal.votes().decided();
-        Certificate lock = report.lock();
+        QuorumCertificate lock = report.lock();
         return RegencyStart.decided(view, report) <= decided
                 && (lock == null
                         || lock.instance() <= decided
@@ -277,15 +278,15 @@ public final class LeaderChange {
     }
 
     private boolean isValid(StopData report) {
-        Certificate decision = report.decision();
-        Certificate lock = report.lock();
+        QuorumCertificate decision = report.decision();
+        QuorumCertificate lock = report.lock();
         return isCurrent(report.view(), report.regency())
-                && notary.isGenuine(view, StopData.subject(view.number(), regency(), decision, lock), report.vote())
-                && (decision == null || notary.isValid(view, Subject.Kind.ACCEPT, decision))
+                && signatures.isGenuine(view, StopData.subject(view.number(), regency(), decision, lock), report.vote())
+                && (decision == null || signatures.isValid(view, VoteSubject.Kind.ACCEPT, decision))
                 && (lock == null
                         || (lock.instance() == RegencyStart.decided(view, report) + 1
                                 && lock.regency() <= regency()
-                                && notary.isValid(view, Subject.Kind.WRITE, lock)));
+                                && signatures.isValid(view, VoteSubject.Kind.WRITE, lock)));
     }
 
     private boolean isCurrent(long otherView, long otherRegency) {
@@ -297,13 +298,13 @@ public final class LeaderChange {
         if (position.view() != view.number() || position.regency() > regency()) {
             return;
         }
-        Certificate proof = journal.regency().stops();
+        QuorumCertificate proof = journal.regency().stops();
         if (proof != null && position.regency() < regency()) {
             self.send(peer, new Stops(proof));
         }
         Vote stop = stops.get(self.id());
         if (stop != null) {
-            self.send(peer, new Ballot(Subject.stop(view.number(), regency() + 1), stop.signature()));
+            self.send(peer, new Ballot(VoteSubject.stop(view.number(), regency() + 1), stop.signature()));
         }
         if (ownSync != null && (position.regency() < regency() || !position.synced())) {
             self.send(peer, ownSync);

@@ -1,24 +1,24 @@
 package io.quorate.ordering.consensus;
 
-import static io.quorate.chain.Subject.Kind.ACCEPT;
-import static io.quorate.chain.Subject.Kind.WRITE;
 import static io.quorate.ordering.consensus.ScriptedReplica.batch;
 import static io.quorate.ordering.consensus.ScriptedReplica.subject;
+import static io.quorate.protocol.vote.VoteSubject.Kind.ACCEPT;
+import static io.quorate.protocol.vote.VoteSubject.Kind.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Subject.Kind;
 import io.quorate.crypto.Digest;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Propose;
-import io.quorate.storage.Regency;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.protocol.vote.VoteSubject.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ class ConsensusTest {
     private static final Map<Digest, Batch> BATCHES = Map.of(A.digest(), A, B.digest(), B, C.digest(), C);
 
     private final List<Integer> accused = new ArrayList<>();
-    private Fixture cluster = Fixture.ofFour();
+    private ClusterFixture cluster = ClusterFixture.ofFour();
     private ScriptedReplica replica;
     private Consensus consensus;
     private RegencyStart start = RegencyStart.FREE;
@@ -74,7 +74,7 @@ class ConsensusTest {
 
     @Test
     void inTheCrashModelTheProposalIsTheLock() {
-        cluster = new Fixture(FaultModel.CRASH, 3);
+        cluster = new ClusterFixture(FaultModel.CRASH, 3);
         becomeReplica(2);
 
         propose(0, A);
@@ -115,7 +115,7 @@ class ConsensusTest {
     @Test
     void aRepeatedOrForgedVoteDoesNotCompleteAQuorum() {
         becomeReplica(3);
-        Subject accept = subject(ACCEPT, 0, A);
+        VoteSubject accept = subject(ACCEPT, 0, A);
 
         vote(ACCEPT, 0, A, 0, 1, 1, 1);
         decidesNothing();
@@ -335,8 +335,8 @@ class ConsensusTest {
     private void openConsensus() {
         Surroundings around = new Surroundings();
         long instance = replica.journal.votes().decided() + 1;
-        consensus =
-                new Consensus(replica, cluster.notary, replica.journal, around, around, around, cluster.view, instance);
+        consensus = new Consensus(
+                replica, cluster.signatures, replica.journal, around, around, around, cluster.view, instance);
     }
 
     private void step() {
@@ -350,7 +350,7 @@ class ConsensusTest {
     }
 
     private void vote(Kind kind, long regency, Batch batch, int... voters) {
-        Subject subject = subject(kind, regency, batch);
+        VoteSubject subject = subject(kind, regency, batch);
         for (int voter : voters) {
             consensus.onBallot(
                     voter, new Ballot(subject, cluster.vote(subject, voter).signature()));
@@ -364,7 +364,7 @@ class ConsensusTest {
     }
 
     private void enterRegency(long regency) {
-        replica.journal.enter(new Regency(0, cluster.certificate(Subject.stop(0, regency), 0, 1, 2)));
+        replica.journal.enter(new Regency(0, cluster.certificate(VoteSubject.stop(0, regency), 0, 1, 2)));
         consensus.onNewRegency();
         start = null;
         step();

@@ -1,16 +1,16 @@
 package io.quorate.ordering.consensus;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Subject.Kind;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.Signer;
 import io.quorate.message.PeerMessage;
-import io.quorate.storage.LogRecord;
-import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.protocol.vote.VoteSubject.Kind;
+import io.quorate.protocol.vote.VotingState;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,7 +18,7 @@ import java.util.List;
  * The surroundings of one replica in a test of consensus or leader change: a list of the messages that it has sent, and
  * a log in memory that syncs only when the test says so.
  */
-public final class ScriptedReplica implements LocalReplica, LogWriter {
+public final class ScriptedReplica implements ReplicaContext, LogWriter {
     public final List<Integer> rejected = new ArrayList<>();
     public VoteJournal journal;
 
@@ -31,7 +31,7 @@ public final class ScriptedReplica implements LocalReplica, LogWriter {
     /** Starts in regency 0 of view 0, with that entry synced. */
     public ScriptedReplica(int id) {
         this.id = id;
-        journal = new VoteJournal(this, Votes.NONE);
+        journal = new VoteJournal(this, VotingState.NONE);
         journal.enter(new Regency(0, null));
         finishSync();
     }
@@ -41,8 +41,8 @@ public final class ScriptedReplica implements LocalReplica, LogWriter {
         return new Batch(new BatchHeader(Digest.ZERO, instance, Digest.ZERO, 0, name, List.of(), null), List.of());
     }
 
-    public static Subject subject(Kind kind, long regency, Batch batch) {
-        return new Subject(kind, 0, regency, batch.instance(), batch.digest());
+    public static VoteSubject subject(Kind kind, long regency, Batch batch) {
+        return new VoteSubject(kind, 0, regency, batch.instance(), batch.digest());
     }
 
     /** Makes durable as much as the journal has asked for, and no more. */
@@ -55,7 +55,7 @@ public final class ScriptedReplica implements LocalReplica, LogWriter {
     public void crash() {
         log.subList(synced, log.size()).clear();
         syncAsked = synced;
-        Votes recovered = Votes.NONE;
+        VotingState recovered = VotingState.NONE;
         for (LogRecord record : log) {
             recovered = recovered.after(record);
         }
@@ -84,7 +84,7 @@ public final class ScriptedReplica implements LocalReplica, LogWriter {
 
     @Override
     public Signer voteKey() {
-        return Fixture.key(id);
+        return ClusterFixture.key(id);
     }
 
     @Override

@@ -1,27 +1,27 @@
 package io.quorate.ordering.leaderchange;
 
-import static io.quorate.chain.Subject.Kind.ACCEPT;
-import static io.quorate.chain.Subject.Kind.WRITE;
 import static io.quorate.ordering.consensus.ScriptedReplica.batch;
 import static io.quorate.ordering.consensus.ScriptedReplica.subject;
+import static io.quorate.protocol.vote.VoteSubject.Kind.ACCEPT;
+import static io.quorate.protocol.vote.VoteSubject.Kind.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Fixture;
-import io.quorate.chain.Lock;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
+import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Ballot;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.PeerMessage.StopData;
 import io.quorate.message.PeerMessage.Stops;
 import io.quorate.message.PeerMessage.Sync;
-import io.quorate.message.Standing;
 import io.quorate.ordering.consensus.RegencyStart;
 import io.quorate.ordering.consensus.ScriptedReplica;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.vote.ClusterFixture;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +35,7 @@ class LeaderChangeTest implements LeaderChange.Context {
     private static final Batch A = batch('A', 1);
     private static final Batch B = batch('B', 1);
 
-    private final Fixture cluster = Fixture.ofFour();
+    private final ClusterFixture cluster = ClusterFixture.ofFour();
     private final Set<Digest> withheld = new HashSet<>();
     private ScriptedReplica replica;
     private LeaderChange change;
@@ -77,7 +77,7 @@ class LeaderChangeTest implements LeaderChange.Context {
     @Test
     void aForgedStopOrAProofWithARepeatedVoterIsRejected() {
         becomeReplica(3);
-        Subject stop = Subject.stop(0, 1);
+        VoteSubject stop = VoteSubject.stop(0, 1);
 
         change.onStop(0, new Ballot(stop, cluster.vote(stop, 2).signature()));
         change.onStops(2, cluster.certificate(stop, 1, 2, 2));
@@ -90,7 +90,7 @@ class LeaderChangeTest implements LeaderChange.Context {
     @Test
     void aLockIsReportedOnlyOnceTheNewRegencyIsSynced() {
         becomeReplica(3);
-        replica.restartFrom(new LogRecord.Locked(new Lock(A, lock(0, A))));
+        replica.restartFrom(new LogRecord.Locked(new LockedBatch(A, lock(0, A))));
         openLeaderChange();
 
         enterRegency(1);
@@ -184,7 +184,7 @@ class LeaderChangeTest implements LeaderChange.Context {
         receive(report(3, 1, null));
         sends("SYNC 1");
 
-        change.onPosition(0, new Position(cluster.genesis.id(), Standing.VOTING, 0, 0, 0, true, false));
+        change.onPosition(0, new Position(cluster.genesis.id(), ParticipationState.VOTING, 0, 0, 0, true, false));
         sends("STOPS 1", "SYNC 1");
     }
 
@@ -207,11 +207,11 @@ class LeaderChangeTest implements LeaderChange.Context {
     }
 
     private void openLeaderChange() {
-        change = new LeaderChange(replica, cluster.notary, replica.journal, cluster.view, this);
+        change = new LeaderChange(replica, cluster.signatures, replica.journal, cluster.view, this);
     }
 
     private void stop(long regency, int... voters) {
-        Subject subject = Subject.stop(0, regency);
+        VoteSubject subject = VoteSubject.stop(0, regency);
         for (int voter : voters) {
             change.onStop(
                     voter, new Ballot(subject, cluster.vote(subject, voter).signature()));
@@ -220,7 +220,7 @@ class LeaderChangeTest implements LeaderChange.Context {
     }
 
     private void enterRegency(long regency) {
-        change.onStops(0, cluster.certificate(Subject.stop(0, regency), 0, 2, 3));
+        change.onStops(0, cluster.certificate(VoteSubject.stop(0, regency), 0, 2, 3));
         sends("STOPS " + regency);
         change.advance();
     }
@@ -240,15 +240,15 @@ class LeaderChangeTest implements LeaderChange.Context {
         change.onSync(cluster.view.leader(regency), new Sync(0, regency, List.of(reports)));
     }
 
-    private Certificate lock(long regency, Batch batch) {
+    private QuorumCertificate lock(long regency, Batch batch) {
         return cluster.certificate(WRITE, regency, batch);
     }
 
-    private StopData report(int voter, long regency, Certificate lock) {
+    private StopData report(int voter, long regency, QuorumCertificate lock) {
         return report(voter, regency, null, lock);
     }
 
-    private StopData report(int voter, long regency, Certificate decision, Certificate lock) {
+    private StopData report(int voter, long regency, QuorumCertificate decision, QuorumCertificate lock) {
         return new StopData(
                 0, regency, decision, lock, cluster.vote(StopData.subject(0, regency, decision, lock), voter));
     }
@@ -280,7 +280,7 @@ class LeaderChangeTest implements LeaderChange.Context {
     public void onBoundStart() {}
 
     @Override
-    public boolean holds(Certificate lock, int holder) {
+    public boolean holds(QuorumCertificate lock, int holder) {
         return !withheld.contains(lock.digest());
     }
 }

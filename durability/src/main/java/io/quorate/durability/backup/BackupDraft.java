@@ -6,7 +6,7 @@ import io.quorate.ConfigurationException;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
 import io.quorate.durability.disk.RealDisk;
-import io.quorate.execution.Preamble;
+import io.quorate.execution.state.LibraryState;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -72,7 +72,7 @@ final class BackupDraft implements Closeable {
     BackupHeader publish(Digest state) throws IOException {
         BackupHeader header;
         try (InputStream in = read()) {
-            header = blank.describing(Preamble.read(in), file.size() - stateOffset, state);
+            header = blank.describing(LibraryState.read(in), file.size() - stateOffset, state);
         } catch (MalformedException e) {
             throw new ConfigurationException("This release cannot read the replicas' state: " + e.getMessage(), e);
         }

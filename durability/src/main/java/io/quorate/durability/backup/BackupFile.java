@@ -2,8 +2,8 @@ package io.quorate.durability.backup;
 
 import io.quorate.ConfigurationException;
 import io.quorate.Progress;
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
 import io.quorate.crypto.Digest;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -41,8 +41,8 @@ final class BackupFile implements Closeable {
         try {
             BackupHeader header = BackupHeader.read(in, file);
             long surplus = Files.size(file) - header.toBytes().length - header.bytes();
-            Source.require(surplus >= 0, "it is cut short by " + -surplus + " bytes");
-            Source.require(surplus == 0, surplus + " bytes follow its end");
+            ByteReader.require(surplus >= 0, "it is cut short by " + -surplus + " bytes");
+            ByteReader.require(surplus == 0, surplus + " bytes follow its end");
             return new BackupFile(in, header);
         } catch (IOException | MalformedException | RuntimeException e) {
             in.close();
@@ -56,7 +56,7 @@ final class BackupFile implements Closeable {
 
     /** Returns the state's bytes without verifying their digest. */
     InputStream state(String task, Progress progress) {
-        return new Metered(in, done -> progress.report(task, done, header.bytes()));
+        return new ProgressInputStream(in, done -> progress.report(task, done, header.bytes()));
     }
 
     /**
@@ -67,7 +67,7 @@ final class BackupFile implements Closeable {
         InputStream state = new DigestInputStream(state("Checking the backup", progress), hash);
         reader.read(state);
         state.transferTo(OutputStream.nullOutputStream());
-        Source.require(Digest.finish(hash).equals(header.state()), "its state does not have its digest");
+        ByteReader.require(Digest.finish(hash).equals(header.state()), "its state does not have its digest");
     }
 
     @Override

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Backup;
 import io.quorate.ConfigurationException;
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Records;
-import io.quorate.codec.Source;
+import io.quorate.codec.RecordStreams;
 import io.quorate.crypto.Digest;
-import io.quorate.execution.Preamble;
+import io.quorate.execution.state.LibraryState;
 import io.quorate.ledger.Ledger;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,14 +44,14 @@ record BackupHeader(
         return new BackupHeader(clusterId, label, 1, 0, 0, 0, 0, Digest.ZERO);
     }
 
-    BackupHeader describing(Preamble preamble, long stateBytes, Digest digest) {
-        Ledger ledger = preamble.ledger();
+    BackupHeader describing(LibraryState libraryState, long stateBytes, Digest digest) {
+        Ledger ledger = libraryState.ledger();
         return new BackupHeader(
                 clusterId,
                 label,
                 ledger.view().serviceVersion(),
                 ledger.instance(),
-                preamble.position(),
+                libraryState.position(),
                 ledger.clock().dateMillis(),
                 stateBytes,
                 digest);
@@ -63,7 +63,7 @@ record BackupHeader(
      * @throws ConfigurationException if the file is not a backup, or has an unknown format version
      */
     static BackupHeader read(InputStream in, Path file) throws IOException, MalformedException {
-        Source start = new Source(ByteBuffer.wrap(in.readNBytes(2 * Integer.BYTES)));
+        ByteReader start = new ByteReader(ByteBuffer.wrap(in.readNBytes(2 * Integer.BYTES)));
         if (start.remaining() < Integer.BYTES || start.getInt() != MARK) {
             throw new ConfigurationException(file + " is not a Quorate backup.");
         }
@@ -72,26 +72,26 @@ record BackupHeader(
             throw new ConfigurationException(
                     file + " is damaged, or has backup format " + version + "; this release reads " + VERSION + ".");
         }
-        byte[] fields = Records.readBytes(in, MOST_BYTES);
-        Source.require(
+        byte[] fields = RecordStreams.readBytes(in, MOST_BYTES);
+        ByteReader.require(
                 Arrays.equals(in.readNBytes(Digest.BYTES), Digest.of(fields).toBytes()), "its header's checksum fails");
-        BackupHeader header = Source.whole(
+        BackupHeader header = ByteReader.whole(
                 fields,
-                source -> new BackupHeader(
-                        Digest.decode(source),
-                        source.getString(LABEL_BYTES),
-                        source.getCount(Integer.MAX_VALUE),
-                        source.getNatural(),
-                        source.getNatural(),
-                        source.getNatural(),
-                        source.getNatural(),
-                        Digest.decode(source)));
-        Source.require(isLabel(header.label), "its service's name is not printable");
+                reader -> new BackupHeader(
+                        Digest.decode(reader),
+                        reader.getString(LABEL_BYTES),
+                        reader.getCount(Integer.MAX_VALUE),
+                        reader.getNatural(),
+                        reader.getNatural(),
+                        reader.getNatural(),
+                        reader.getNatural(),
+                        Digest.decode(reader)));
+        ByteReader.require(isLabel(header.label), "its service's name is not printable");
         return header;
     }
 
     byte[] toBytes() {
-        Encodable fields = sink -> sink.put(clusterId)
+        Encodable fields = writer -> writer.put(clusterId)
                 .putString(label)
                 .putInt(serviceVersion)
                 .putLong(instance)
@@ -99,8 +99,8 @@ record BackupHeader(
                 .putLong(dateMillis)
                 .putLong(bytes)
                 .put(state);
-        Encodable whole = sink ->
-                sink.putInt(MARK).putInt(VERSION).putBytes(fields.toBytes()).put(Digest.of(fields));
+        Encodable whole = writer ->
+                writer.putInt(MARK).putInt(VERSION).putBytes(fields.toBytes()).put(Digest.of(fields));
         return whole.toBytes();
     }
 

@@ -7,20 +7,20 @@ import io.quorate.Salvage;
 import io.quorate.Service;
 import io.quorate.UnavailableException;
 import io.quorate.Verification;
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
-import io.quorate.execution.HashingOutput;
-import io.quorate.execution.Machine;
-import io.quorate.execution.Preamble;
-import io.quorate.maintenance.Findings;
-import io.quorate.maintenance.Holders;
+import io.quorate.execution.state.HashingOutput;
+import io.quorate.execution.state.LibraryState;
+import io.quorate.execution.state.ReplicatedStateMachine;
+import io.quorate.maintenance.BackupSource;
 import io.quorate.maintenance.MaintenanceProvider;
-import io.quorate.maintenance.MaintenanceProvider.Extent;
-import io.quorate.maintenance.MaintenanceProvider.Seed;
+import io.quorate.maintenance.MaintenanceProvider.InitialState;
+import io.quorate.maintenance.MaintenanceProvider.ReplicaExtent;
 import io.quorate.maintenance.StoppedReplica;
+import io.quorate.maintenance.VerificationFindings;
 import io.quorate.membership.View;
+import io.quorate.protocol.vote.VotingState;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.Votes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -43,11 +43,11 @@ public final class FileMaintenance implements MaintenanceProvider {
     public FileMaintenance() {}
 
     @Override
-    public Backup backUp(Holders holders, Path file, String service, Progress progress) throws IOException {
-        try (BackupDraft draft = new BackupDraft(file, holders.clusterId(), service)) {
+    public Backup backUp(BackupSource cluster, Path file, String service, Progress progress) throws IOException {
+        try (BackupDraft draft = new BackupDraft(file, cluster.clusterId(), service)) {
             for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-                VouchedState state = VouchedState.order(holders, progress);
-                if (state != null && new Fetch(holders, state, draft, progress).run()) {
+                VouchedBackupState state = VouchedBackupState.order(cluster, progress);
+                if (state != null && new BackupDownload(cluster, state, draft, progress).run()) {
                     return draft.publish(state.digest());
                 }
             }
@@ -77,8 +77,8 @@ public final class FileMaintenance implements MaintenanceProvider {
         }
         try (BackupFile file = BackupFile.open(backup)) {
             InputStream state = file.state("", Progress.NONE);
-            Preamble.read(state);
-            Optional<Throwable> objection = Probe.objection(service, state);
+            LibraryState.read(state);
+            Optional<Throwable> objection = SnapshotTrial.objection(service, state);
             if (objection.isPresent()) {
                 throw new ConfigurationException(
                         "The backup is of another service than "
@@ -92,38 +92,38 @@ public final class FileMaintenance implements MaintenanceProvider {
     }
 
     @Override
-    public Seed seed(Path backup, View first, Progress progress) throws IOException {
+    public InitialState seed(Path backup, View first, Progress progress) throws IOException {
         HashingOutput hashing = new HashingOutput(OutputStream.nullOutputStream());
         try (BackupFile file = BackupFile.open(backup)) {
-            file.check(state -> Preamble.transplant(state, first, hashing), progress);
+            file.check(state -> LibraryState.copyForNewCluster(state, first, hashing), progress);
         } catch (MalformedException e) {
             throw new ConfigurationException(damaged(backup, e), e);
         }
-        return new Transplant(
+        return new StateFromBackup(
                 backup, first, new Checkpoint(hashing.finish(), hashing.bytes(), null, List.of()), progress);
     }
 
     @Override
     public Verification verify(Path backup, Progress progress) throws IOException {
         try (BackupFile file = BackupFile.open(backup)) {
-            file.check(Preamble::read, progress);
+            file.check(LibraryState::read, progress);
             BackupHeader header = file.header();
-            return new Findings(
+            return new VerificationFindings(
                     List.of(),
                     List.of(
                             "This is a backup of cluster " + header.clusterId() + " at instance " + header.instance()
                                     + ", position " + header.position() + " (" + header.time() + ").",
                             "Its state has " + header.bytes() + " bytes and the digest " + header.digest() + "."));
         } catch (MalformedException e) {
-            return new Findings(List.of(damaged(backup, e)), List.of());
+            return new VerificationFindings(List.of(damaged(backup, e)), List.of());
         }
     }
 
     @Override
     public Verification verify(StoppedReplica replica, Consumer<Verification.Entry> log, Progress progress)
             throws IOException {
-        try (Evidence evidence = new Evidence(replica, progress)) {
-            return new ReplicaCheck(evidence, progress).run(log);
+        try (ReplicaFiles evidence = new ReplicaFiles(replica, progress)) {
+            return new StoppedReplicaVerifier(evidence, progress).run(log);
         }
     }
 
@@ -132,21 +132,21 @@ public final class FileMaintenance implements MaintenanceProvider {
             List<StoppedReplica> replicas, Set<Long> skipped, Service service, Path backup, Progress progress)
             throws IOException {
         StoppedReplica any = replicas.get(0);
-        List<Evidence> opened = new ArrayList<>();
+        List<ReplicaFiles> opened = new ArrayList<>();
         try (BackupDraft draft = new BackupDraft(backup, any.genesis().id(), any.service())) {
             for (StoppedReplica replica : replicas) {
-                opened.add(new Evidence(replica, progress));
+                opened.add(new ReplicaFiles(replica, progress));
             }
-            Machine machine = new Machine(service, any.genesis(), skipped, () -> false);
+            ReplicatedStateMachine machine = new ReplicatedStateMachine(service, any.genesis(), skipped, () -> false);
             return new Salvager(opened, machine, draft, progress).run();
         } finally {
-            opened.forEach(Evidence::close);
+            opened.forEach(ReplicaFiles::close);
         }
     }
 
     @Override
-    public Extent extent(StoppedReplica replica) throws IOException {
-        try (Evidence evidence = new Evidence(replica, Progress.NONE)) {
+    public ReplicaExtent extent(StoppedReplica replica) throws IOException {
+        try (ReplicaFiles evidence = new ReplicaFiles(replica, Progress.NONE)) {
             long position = 0;
             for (Checkpoint checkpoint : evidence.files.checkpoints()) {
                 try {
@@ -155,8 +155,8 @@ public final class FileMaintenance implements MaintenanceProvider {
                     // A replica would not start from this checkpoint either.
                 }
             }
-            Votes votes = evidence.files.votes();
-            return new Extent(position, votes.reached());
+            VotingState votes = evidence.files.votes();
+            return new ReplicaExtent(position, votes.reached());
         }
     }
 
@@ -164,13 +164,14 @@ public final class FileMaintenance implements MaintenanceProvider {
         return "The backup " + backup + " is damaged: " + cause.getMessage() + ".";
     }
 
-    private record Transplant(Path backup, View first, Checkpoint checkpoint, Progress progress) implements Seed {
+    private record StateFromBackup(Path backup, View first, Checkpoint checkpoint, Progress progress)
+            implements InitialState {
         @Override
         public void writeTo(OutputStream out, String task) throws IOException {
             HashingOutput hashing = new HashingOutput(out);
             try (BackupFile file = BackupFile.open(backup)) {
-                Preamble.transplant(file.state(task, progress), first, hashing);
-                Source.require(hashing.finish().equals(checkpoint.digest()), "it has changed since it was checked");
+                LibraryState.copyForNewCluster(file.state(task, progress), first, hashing);
+                ByteReader.require(hashing.finish().equals(checkpoint.digest()), "it has changed since it was checked");
             } catch (MalformedException e) {
                 throw new IOException(damaged(backup, e), e);
             }

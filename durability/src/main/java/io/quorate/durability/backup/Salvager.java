@@ -7,12 +7,12 @@ import io.quorate.LocalFailureException;
 import io.quorate.Progress;
 import io.quorate.Salvage;
 import io.quorate.codec.MalformedException;
-import io.quorate.durability.backup.Replay.Point;
-import io.quorate.execution.Machine;
+import io.quorate.durability.backup.SalvageReplay.ProvenCheckpoint;
+import io.quorate.execution.state.ReplicatedStateMachine;
 import io.quorate.membership.Quorum;
 import io.quorate.membership.View;
+import io.quorate.protocol.vote.VotingState;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.Votes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,14 +33,14 @@ import org.jspecify.annotations.Nullable;
 final class Salvager {
     private record Outcome(Backup backup, boolean vouched, boolean complete, List<String> notes) implements Salvage {}
 
-    private final List<Evidence> replicas;
-    private final Machine machine;
+    private final List<ReplicaFiles> replicas;
+    private final ReplicatedStateMachine machine;
     private final BackupDraft draft;
     private final Progress progress;
-    private final List<Point> points = new ArrayList<>();
+    private final List<ProvenCheckpoint> points = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
 
-    Salvager(List<Evidence> replicas, Machine machine, BackupDraft draft, Progress progress) {
+    Salvager(List<ReplicaFiles> replicas, ReplicatedStateMachine machine, BackupDraft draft, Progress progress) {
         this.replicas = replicas;
         this.machine = machine;
         this.draft = draft;
@@ -48,9 +48,9 @@ final class Salvager {
     }
 
     Salvage run() throws IOException {
-        for (Evidence replica : replicas) {
+        for (ReplicaFiles replica : replicas) {
             for (Checkpoint checkpoint : replica.files.checkpoints()) {
-                Point point = new Point(replica, checkpoint);
+                ProvenCheckpoint point = new ProvenCheckpoint(replica, checkpoint);
                 try {
                     replica.prove(checkpoint);
                     points.add(point);
@@ -59,7 +59,7 @@ final class Salvager {
                 }
             }
         }
-        Replay chosen = choose();
+        SalvageReplay chosen = choose();
         // A restored service is not told that its cluster is new, so it would never grant the first client its rights.
         if (machine.ledger().instance() == 0 && machine.ledger().requests() == 0) {
             throw new ConfigurationException(
@@ -81,15 +81,16 @@ final class Salvager {
      * Picks the replay to use, and leaves the state machine at its end. It first tries the checkpoints from which the
      * most replicas can be compared, and among those the newest.
      */
-    private Replay choose() throws IOException {
-        List<Point> starts = new ArrayList<>(points);
+    private SalvageReplay choose() throws IOException {
+        List<ProvenCheckpoint> starts = new ArrayList<>(points);
         starts.sort(Comparator.comparingLong(this::witnesses)
-                .thenComparingLong(Point::instance)
+                .thenComparingLong(ProvenCheckpoint::instance)
                 .reversed());
-        long newest = points.stream().mapToLong(Point::instance).max().orElse(0);
-        List<Replay> tried = new ArrayList<>();
-        for (Point start : starts) {
-            Replay replay = replay(start);
+        long newest =
+                points.stream().mapToLong(ProvenCheckpoint::instance).max().orElse(0);
+        List<SalvageReplay> tried = new ArrayList<>();
+        for (ProvenCheckpoint start : starts) {
+            SalvageReplay replay = replay(start);
             if (replay != null) {
                 tried.add(replay);
                 if (replay.decided() >= newest && isBelievable(replay, tried)) {
@@ -97,14 +98,14 @@ final class Salvager {
                 }
             }
         }
-        Optional<Replay> best = tried.stream()
+        Optional<SalvageReplay> best = tried.stream()
                 .filter(replay -> isBelievable(replay, tried))
-                .max(Comparator.comparingLong(Replay::decided));
+                .max(Comparator.comparingLong(SalvageReplay::decided));
         if (best.isEmpty() && !tried.isEmpty()) {
             throw new DisagreementException("The replicas' states differ, and no f+1 of these directories support one."
                     + " Add more directories, or name only those that you trust.");
         }
-        Replay again = best.isEmpty() ? null : replay(best.get().start);
+        SalvageReplay again = best.isEmpty() ? null : replay(best.get().start);
         if (again == null) {
             throw new ConfigurationException(
                     ("No state can be recovered from these directories. " + String.join(" ", notes)).strip());
@@ -112,10 +113,10 @@ final class Salvager {
         return again;
     }
 
-    private long witnesses(Point start) {
+    private long witnesses(ProvenCheckpoint start) {
         return points.stream()
                 .filter(point -> point.instance() >= start.instance())
-                .map(Point::id)
+                .map(ProvenCheckpoint::id)
                 .distinct()
                 .count();
     }
@@ -124,12 +125,12 @@ final class Salvager {
      * Whether a replay may be used. Once any two replicas are known to differ, only a state that f+1 members support
      * may be.
      */
-    private boolean isBelievable(Replay replay, List<Replay> tried) {
+    private boolean isBelievable(SalvageReplay replay, List<SalvageReplay> tried) {
         return isVouched(replay) || tried.stream().allMatch(other -> other.differing.isEmpty());
     }
 
-    private @Nullable Replay replay(Point start) throws IOException {
-        Replay replay = new Replay(start, replicas, points, machine, draft, progress);
+    private @Nullable SalvageReplay replay(ProvenCheckpoint start) throws IOException {
+        SalvageReplay replay = new SalvageReplay(start, replicas, points, machine, draft, progress);
         try {
             replay.run();
             return replay;
@@ -139,11 +140,11 @@ final class Salvager {
         }
     }
 
-    private void reject(Point point, Exception cause) {
+    private void reject(ProvenCheckpoint point, Exception cause) {
         notes.add("Nothing came of " + point + ": " + cause.getMessage() + ".");
     }
 
-    private boolean judgeState(Replay chosen) {
+    private boolean judgeState(SalvageReplay chosen) {
         boolean vouched = isVouched(chosen);
         notes.add(
                 vouched
@@ -163,8 +164,8 @@ final class Salvager {
     private boolean judgeEnd(Backup backup) {
         Set<Integer> whole = new TreeSet<>();
         boolean beyond = false;
-        for (Evidence replica : replicas) {
-            Votes votes = replica.files.votes();
+        for (ReplicaFiles replica : replicas) {
+            VotingState votes = replica.files.votes();
             long last = votes.lock() == null ? votes.decided() : votes.lock().instance();
             for (Checkpoint checkpoint : replica.files.checkpoints()) {
                 last = Math.max(last, checkpoint.instance());
@@ -195,7 +196,7 @@ final class Salvager {
      * Whether f+1 current members agree. Learners and former members do not count, since any number of them may be
      * faulty.
      */
-    private boolean isVouched(Replay replay) {
+    private boolean isVouched(SalvageReplay replay) {
         return quorum().outnumbersFaults(
                         (int) replay.agreeing.stream().filter(this::isMember).count());
     }

@@ -5,7 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.atomic.OwnerOnly;
+import io.quorate.atomicfiles.OwnerOnlyFiles;
 import io.quorate.crypto.Digest;
 import java.io.Closeable;
 import java.io.IOException;
@@ -52,7 +52,7 @@ public final class RealDisk implements Disk {
         Path parent = directory.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(directory)) {
             createDirectories(parent);
-            OwnerOnly.createDirectories(directory);
+            OwnerOnlyFiles.createDirectories(directory);
             syncDirectory(parent);
         }
     }
@@ -71,7 +71,7 @@ public final class RealDisk implements Disk {
 
     @Override
     public DiskFile write(Path file) throws IOException {
-        return new RealFile(file, OwnerOnly.open(file, READ, WRITE, CREATE));
+        return new RealFile(file, OwnerOnlyFiles.open(file, READ, WRITE, CREATE));
     }
 
     @Override
@@ -99,7 +99,7 @@ public final class RealDisk implements Disk {
         FileChannel channel = null;
         boolean held = false;
         try {
-            channel = writing ? OwnerOnly.open(file, WRITE, CREATE) : FileChannel.open(file, READ);
+            channel = writing ? OwnerOnlyFiles.open(file, WRITE, CREATE) : FileChannel.open(file, READ);
             held = channel.tryLock(0, Long.MAX_VALUE, !writing) != null;
             return held ? releaser(key, channel) : null;
         } catch (OverlappingFileLockException e) {

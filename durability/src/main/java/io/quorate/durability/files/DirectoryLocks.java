@@ -2,7 +2,7 @@ package io.quorate.durability.files;
 
 import io.quorate.ConfigurationException;
 import io.quorate.durability.disk.Disk;
-import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.StorageProvider.StorageLocation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,9 +22,9 @@ final class DirectoryLocks implements AutoCloseable {
     private final List<Path> directories;
     private final Map<Path, Closeable> held = new LinkedHashMap<>();
 
-    DirectoryLocks(Disk disk, Place place) {
+    DirectoryLocks(Disk disk, StorageLocation location) {
         this.disk = disk;
-        this.directories = Stream.of(place.logDirectory(), place.checkpointDirectory())
+        this.directories = Stream.of(location.logDirectory(), location.checkpointDirectory())
                 .distinct()
                 .toList();
     }

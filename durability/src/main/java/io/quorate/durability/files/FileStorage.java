@@ -1,12 +1,17 @@
 package io.quorate.durability.files;
 
 import io.quorate.ConfigurationException;
-import io.quorate.chain.Limits;
 import io.quorate.durability.disk.Disk;
-import io.quorate.storage.Checkpoints;
-import io.quorate.storage.Log;
+import io.quorate.durability.files.checkpoints.CheckpointFile;
+import io.quorate.durability.files.checkpoints.FileCheckpointStore;
+import io.quorate.durability.files.log.FileLog;
+import io.quorate.durability.files.log.LogExecutor;
+import io.quorate.durability.files.log.LogScan;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.storage.CheckpointStore;
+import io.quorate.storage.ConsensusLog;
 import io.quorate.storage.Storage;
-import io.quorate.storage.StorageProvider.Place;
+import io.quorate.storage.StorageProvider.StorageLocation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -21,37 +26,42 @@ import org.slf4j.LoggerFactory;
 public final class FileStorage implements Storage {
     private static final Logger LOG = LoggerFactory.getLogger(FileStorage.class);
     private static final int LEAST_SEGMENT_BYTES = 1024;
-    private static final int MOST_SEGMENT_BYTES = 1024 * Limits.MIB;
+    private static final int MOST_SEGMENT_BYTES = 1024 * ProtocolLimits.MIB;
 
     private final DirectoryLocks locks;
     private final LogExecutor executor;
-    private final FileCheckpoints checkpoints;
+    private final FileCheckpointStore checkpoints;
     private final FileLog log;
 
     private FileStorage(
-            Disk disk, Place place, boolean synced, int segmentBytes, LogExecutor executor, DirectoryLocks locks)
+            Disk disk,
+            StorageLocation location,
+            boolean synced,
+            int segmentBytes,
+            LogExecutor executor,
+            DirectoryLocks locks)
             throws IOException {
         this.locks = locks;
         this.executor = executor;
         // Every check that can refuse the directories runs before the first change, so a refused start leaves them
         // untouched.
         locks.takeExisting(true);
-        CheckpointFile.Found found = CheckpointFile.find(disk, place);
-        LogScan scan = new LogScan(disk, place);
+        CheckpointFile.Found found = CheckpointFile.find(disk, location);
+        LogScan scan = new LogScan(disk, location);
         if (locks.takeMissing()) {
-            found = CheckpointFile.find(disk, place);
-            scan = new LogScan(disk, place);
+            found = CheckpointFile.find(disk, location);
+            scan = new LogScan(disk, location);
         }
-        checkpoints = new FileCheckpoints(disk, place, found);
-        log = new FileLog(disk, place, scan, synced, segmentBytes, executor);
+        checkpoints = new FileCheckpointStore(disk, location, found);
+        log = new FileLog(disk, location, scan, synced, segmentBytes, executor);
     }
 
     /**
      * Implements {@link StorageProvider#format}. Segments grow up to the given size, which must be from 1 KiB to 1 GiB.
      */
-    public static void format(Disk disk, Place place, int segmentBytes) {
+    public static void format(Disk disk, StorageLocation location, int segmentBytes) {
         requireInRange(segmentBytes);
-        try (DirectoryLocks locks = new DirectoryLocks(disk, place)) {
+        try (DirectoryLocks locks = new DirectoryLocks(disk, location)) {
             for (Path directory : locks.directories()) {
                 for (String name : disk.list(directory)) {
                     // A new file system has "lost+found" at its root, and ".unfinished" marks a directory that is still
@@ -63,10 +73,10 @@ public final class FileStorage implements Storage {
                 }
             }
             locks.takeMissing();
-            disk.syncDirectory(place.checkpointDirectory());
-            FileLog.format(disk, place, segmentBytes);
+            disk.syncDirectory(location.checkpointDirectory());
+            FileLog.format(disk, location, segmentBytes);
         } catch (IOException e) {
-            throw new ConfigurationException("Cannot format " + describe(place) + ": " + e, e);
+            throw new ConfigurationException("Cannot format " + describe(location) + ": " + e, e);
         }
     }
 
@@ -77,21 +87,23 @@ public final class FileStorage implements Storage {
      * @param writer runs all other writing and syncing of the log, one task at a time
      * @throws UncheckedIOException if the disk fails
      */
-    public static FileStorage open(Disk disk, Place place, boolean synced, int segmentBytes, Executor writer) {
-        return start(disk, place, synced, segmentBytes, LogExecutor.of(writer));
+    public static FileStorage open(
+            Disk disk, StorageLocation location, boolean synced, int segmentBytes, Executor writer) {
+        return start(disk, location, synced, segmentBytes, LogExecutor.of(writer));
     }
 
-    static FileStorage start(Disk disk, Place place, boolean synced, int segmentBytes, LogExecutor executor) {
+    static FileStorage start(
+            Disk disk, StorageLocation location, boolean synced, int segmentBytes, LogExecutor executor) {
         requireInRange(segmentBytes);
-        DirectoryLocks locks = new DirectoryLocks(disk, place);
+        DirectoryLocks locks = new DirectoryLocks(disk, location);
         FileStorage storage = null;
         try {
-            storage = new FileStorage(disk, place, synced, segmentBytes, executor, locks);
+            storage = new FileStorage(disk, location, synced, segmentBytes, executor, locks);
             return storage;
         } catch (AccessDeniedException | NotDirectoryException | FileAlreadyExistsException e) {
-            throw new ConfigurationException("Cannot use " + describe(place) + ": " + e, e);
+            throw new ConfigurationException("Cannot use " + describe(location) + ": " + e, e);
         } catch (IOException e) {
-            throw new UncheckedIOException("Cannot open " + describe(place) + ": " + e, e);
+            throw new UncheckedIOException("Cannot open " + describe(location) + ": " + e, e);
         } finally {
             if (storage == null) {
                 locks.close();
@@ -106,17 +118,17 @@ public final class FileStorage implements Storage {
         }
     }
 
-    private static String describe(Place place) {
-        return place.logDirectory() + " and " + place.checkpointDirectory();
+    private static String describe(StorageLocation location) {
+        return location.logDirectory() + " and " + location.checkpointDirectory();
     }
 
     @Override
-    public Log log() {
+    public ConsensusLog log() {
         return log;
     }
 
     @Override
-    public Checkpoints checkpoints() {
+    public CheckpointStore checkpoints() {
         return checkpoints;
     }
 

@@ -1,7 +1,7 @@
 package io.quorate.durability.transfer;
 
-import io.quorate.chain.HeapShares;
 import io.quorate.message.TransferMessage.Chunk;
+import io.quorate.protocol.limits.HeapShares;
 
 /**
  * Decides how many chunks a download requests ahead. The number doubles as long as a whole window arrives almost as
@@ -28,7 +28,7 @@ final class ChunkWindow {
 
     /** Limits the window to a third of the execution thread's queue, in which the chunks wait. */
     ChunkWindow(HeapShares heap, long nowMillis, long received) {
-        most = (int) Math.max(LEAST, Math.min(MOST, heap.laneBytes() / 3 / Chunk.BYTES));
+        most = (int) Math.max(LEAST, Math.min(MOST, heap.taskQueueBytes() / 3 / Chunk.BYTES));
         begin(nowMillis, received);
     }
 

@@ -1,11 +1,11 @@
 package io.quorate.durability.transfer;
 
-import io.quorate.chain.Notary;
-import io.quorate.execution.Machine;
-import io.quorate.execution.Seeder;
-import io.quorate.execution.Transfer;
-import io.quorate.execution.TransferProvider;
-import io.quorate.host.Host;
+import io.quorate.execution.recovery.StateServer;
+import io.quorate.execution.recovery.StateTransfer;
+import io.quorate.execution.recovery.TransferProvider;
+import io.quorate.execution.state.ReplicatedStateMachine;
+import io.quorate.host.ReplicaHost;
+import io.quorate.protocol.vote.VoteSignatures;
 import java.util.function.IntSupplier;
 
 /** Supplies the receiving and the sending side of state transfer to the core module. */
@@ -13,12 +13,13 @@ public final class CollaborativeTransfer implements TransferProvider {
     public CollaborativeTransfer() {}
 
     @Override
-    public Transfer begin(Host host, Notary notary, Machine machine, long beyond) {
-        return new Receiver(host, notary, machine, beyond);
+    public StateTransfer begin(
+            ReplicaHost host, VoteSignatures signatures, ReplicatedStateMachine machine, long beyond) {
+        return new StateReceiver(host, signatures, machine, beyond);
     }
 
     @Override
-    public Seeder seeder(Host host, IntSupplier leader) {
-        return new Sender(host, leader);
+    public StateServer stateServer(ReplicaHost host, IntSupplier leader) {
+        return new StateSender(host, leader);
     }
 }

@@ -2,8 +2,8 @@ package io.quorate.durability.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.HeapShares;
-import io.quorate.chain.Limits;
+import io.quorate.protocol.limits.HeapShares;
+import io.quorate.protocol.limits.ProtocolLimits;
 import org.junit.jupiter.api.Test;
 
 class ChunkWindowTest {
@@ -13,7 +13,7 @@ class ChunkWindowTest {
     }
 
     private static long settledBytes(long heapMebibytes, long roundTripMillis, long bytesPerMilli) {
-        ChunkWindow window = new ChunkWindow(new HeapShares(heapMebibytes * Limits.MIB), 0, 0);
+        ChunkWindow window = new ChunkWindow(new HeapShares(heapMebibytes * ProtocolLimits.MIB), 0, 0);
         long now = 0;
         long received = 0;
         for (int round = 0; round < 20; round++) {
@@ -26,13 +26,13 @@ class ChunkWindowTest {
 
     @Test
     void aSmallHeapKeepsItWithinTheQueueThatItWaitsIn() {
-        assertThat(settledBytes(256, 200, 200_000)).isBetween(2L * Limits.MIB, 3L * Limits.MIB);
+        assertThat(settledBytes(256, 200, 200_000)).isBetween(2L * ProtocolLimits.MIB, 3L * ProtocolLimits.MIB);
     }
 
     @Test
     void itOpensOnlyWhereDistanceSetsThePace() {
-        assertThat(settledBytes(200, 200_000)).isEqualTo(16L * Limits.MIB);
-        assertThat(settledBytes(200, 1000)).isEqualTo(4L * Limits.MIB);
-        assertThat(settledBytes(1, 1_000_000)).isEqualTo(2L * Limits.MIB);
+        assertThat(settledBytes(200, 200_000)).isEqualTo(16L * ProtocolLimits.MIB);
+        assertThat(settledBytes(200, 1000)).isEqualTo(4L * ProtocolLimits.MIB);
+        assertThat(settledBytes(1, 1_000_000)).isEqualTo(2L * ProtocolLimits.MIB);
     }
 }

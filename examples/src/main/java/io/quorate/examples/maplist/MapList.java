@@ -58,11 +58,11 @@ public final class MapList extends AbstractMap<String, List<String>> {
     }
 
     private List<String> order(List<String> request) {
-        return Words.decode(client.invoke(Words.encode(request)));
+        return StringLists.decode(client.invoke(StringLists.encode(request)));
     }
 
     private List<String> ask(String... request) {
-        return Words.decode(client.query(Words.encode(List.of(request))));
+        return StringLists.decode(client.query(StringLists.encode(List.of(request))));
     }
 
     private static @Nullable List<String> valuesIn(List<String> found) {

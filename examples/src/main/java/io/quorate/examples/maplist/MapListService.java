@@ -26,7 +26,7 @@ public final class MapListService implements Service {
 
     @Override
     public byte[] execute(Command command) {
-        List<String> request = Words.decode(command.payload());
+        List<String> request = StringLists.decode(command.payload());
         String key = request.get(1);
         List<String> values = request.subList(2, request.size());
         return switch (request.get(0)) {
@@ -43,10 +43,10 @@ public final class MapListService implements Service {
 
     @Override
     public byte[] query(Query query) {
-        List<String> request = Words.decode(query.payload());
+        List<String> request = StringLists.decode(query.payload());
         return switch (request.get(0)) {
             case "size" -> number(lists.size());
-            case "keys" -> Words.encode(List.copyOf(lists.keySet()));
+            case "keys" -> StringLists.encode(List.copyOf(lists.keySet()));
             case "containsKey" -> number(lists.containsKey(request.get(1)) ? 1 : 0);
             case "get" -> found(request.get(1), lists.get(request.get(1)));
             default -> throw new ServiceException("There is no such query");
@@ -58,7 +58,7 @@ public final class MapListService implements Service {
      * values apart from a missing one.
      */
     private static byte[] found(String key, @Nullable List<String> values) {
-        return Words.encode(values == null ? List.of() : entry(key, values));
+        return StringLists.encode(values == null ? List.of() : entry(key, values));
     }
 
     private static List<String> entry(String key, List<String> values) {
@@ -66,23 +66,23 @@ public final class MapListService implements Service {
     }
 
     private static byte[] number(int value) {
-        return Words.encode(List.of(Integer.toString(value)));
+        return StringLists.encode(List.of(Integer.toString(value)));
     }
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
         DataOutputStream data = new DataOutputStream(out);
         for (Map.Entry<String, List<String>> list : lists.entrySet()) {
-            Words.write(data, entry(list.getKey(), list.getValue()));
+            StringLists.write(data, entry(list.getKey(), list.getValue()));
         }
-        Words.write(data, List.of());
+        StringLists.write(data, List.of());
     }
 
     @Override
     public void restore(InputStream in) throws IOException {
         lists.clear();
         DataInputStream data = new DataInputStream(in);
-        for (List<String> entry = Words.read(data); !entry.isEmpty(); entry = Words.read(data)) {
+        for (List<String> entry = StringLists.read(data); !entry.isEmpty(); entry = StringLists.read(data)) {
             lists.put(entry.get(0), new ArrayList<>(entry.subList(1, entry.size())));
         }
     }

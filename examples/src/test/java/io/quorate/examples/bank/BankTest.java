@@ -21,7 +21,7 @@ class BankTest {
     void eachRunMovesMoneyOnFromTheLast() throws SQLException {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         PrintStream original = System.out;
-        try (SqlCluster cluster = new SqlCluster()) {
+        try (BankTestCluster cluster = new BankTestCluster()) {
             System.setOut(new PrintStream(printed, true, UTF_8));
             Bank.main(new String[] {cluster.url});
             Bank.main(new String[] {cluster.url});
@@ -36,7 +36,7 @@ class BankTest {
     void concurrentTransfersAddUpThroughTheLossOfTheMaster() throws Exception {
         List<String> owners = List.of("Ada", "Ben", "Cy", "Di");
         ExecutorService tellers = Executors.newFixedThreadPool(owners.size());
-        try (SqlCluster cluster = new SqlCluster();
+        try (BankTestCluster cluster = new BankTestCluster();
                 Bank bank = new Bank(cluster.url)) {
             owners.forEach(owner -> bank.openIfAbsent(owner, new BigDecimal("100.00")));
             List<Future<?>> shifts = new ArrayList<>();

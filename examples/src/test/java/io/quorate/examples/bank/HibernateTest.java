@@ -37,7 +37,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class HibernateTest {
-    private static SqlCluster cluster;
+    private static BankTestCluster cluster;
     private static SessionFactory sessions;
 
     enum Kind {
@@ -101,7 +101,7 @@ class HibernateTest {
 
     @BeforeAll
     static void createTheSchemaAndThenValidateIt() throws SQLException {
-        cluster = new SqlCluster();
+        cluster = new BankTestCluster();
         open("create").close();
         sessions = open("validate");
     }

@@ -17,7 +17,7 @@ class HikariTest {
     /** The pool closes a connection that reports 0A000, the standard's plain state for a refusal. */
     @Test
     void aRefusalCostsNeitherTheConnectionNorItsTransaction() throws SQLException {
-        try (SqlCluster cluster = new SqlCluster();
+        try (BankTestCluster cluster = new BankTestCluster();
                 HikariDataSource pool = new HikariDataSource()) {
             pool.setJdbcUrl(cluster.url);
             pool.setCatalog("unused");
@@ -43,7 +43,7 @@ class HikariTest {
 
     @Test
     void aDefaultPoolComesThroughALossOfQuorum() throws SQLException {
-        try (SqlCluster cluster = new SqlCluster();
+        try (BankTestCluster cluster = new BankTestCluster();
                 HikariDataSource pool = new HikariDataSource()) {
             pool.setJdbcUrl(cluster.url);
             cluster.run("CREATE TABLE t (id INT PRIMARY KEY)");

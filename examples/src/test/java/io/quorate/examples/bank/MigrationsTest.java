@@ -23,14 +23,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Telemetry is off: Flyway's by the environment that the build gives to tests, and Liquibase's here. */
 class MigrationsTest {
-    private SqlCluster cluster;
+    private BankTestCluster cluster;
 
     @TempDir
     Path scripts;
 
     @BeforeEach
     void start() throws SQLException {
-        cluster = new SqlCluster();
+        cluster = new BankTestCluster();
     }
 
     @AfterEach

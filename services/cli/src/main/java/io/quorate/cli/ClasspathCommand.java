@@ -1,5 +1,9 @@
 package io.quorate.cli;
 
+import io.quorate.cli.cluster.ReplicaLaunchLine;
+import io.quorate.cli.invocation.CommandAction;
+import io.quorate.cli.invocation.Invocation;
+import io.quorate.cli.io.JsonObject;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 
@@ -7,10 +11,10 @@ import picocli.CommandLine.Command;
         name = "classpath",
         description = "Print a class path with the library, its services and the JDBC driver.",
         footer = "%nExample:%n  java -cp \"$(quorate classpath)\" MyProgram.java")
-final class ClasspathCommand implements Action {
+final class ClasspathCommand implements CommandAction {
     @Override
     public void run(Invocation invocation) throws IOException {
-        String classPath = OwnCommand.classPath();
-        invocation.result(Json.ok().with("value", classPath), classPath);
+        String classPath = ReplicaLaunchLine.classPath();
+        invocation.result(JsonObject.ok().with("value", classPath), classPath);
     }
 }

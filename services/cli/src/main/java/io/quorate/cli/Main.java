@@ -2,6 +2,12 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.cli.cluster.ReplicaCommand;
+import io.quorate.cli.invocation.CommandAction;
+import io.quorate.cli.invocation.Invocation;
+import io.quorate.cli.io.CommandFailure;
+import io.quorate.cli.io.LogConfigurator;
+import io.quorate.cli.io.ResultOutput;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -10,7 +16,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 
 /**
- * The entry point of the {@code quorate} command. It parses the arguments into an {@link Action}, runs that, and exits
+ * The entry point of the {@code quorate} command. It parses the arguments into an {@link CommandAction}, runs that, and exits
  * with the resulting code.
  */
 public final class Main {
@@ -25,16 +31,16 @@ public final class Main {
 
     /** Runs one command line on these streams, and returns its exit code. */
     static int run(String[] args, InputStream in, OutputStream out, PrintStream err) {
-        try (Invocation invocation = new Invocation(in, new Output(out), err)) {
+        try (Invocation invocation = new Invocation(in, new ResultOutput(out), err)) {
             if (args.length == 2 && args[0].equals("replica") && !args[1].startsWith("-")) {
                 // This is how `up` starts each replica, and the parser would add a quarter of a second to every one.
                 return invocation.perform(ReplicaCommand.of(args[1]));
             }
             return invocation.perform(ignored -> {
                 requireUtf8(args);
-                Action action = new Parser(new QuorateCommand(invocation.options())).parse(args);
+                CommandAction action = new CommandLineParser(new QuorateCommand(invocation.options())).parse(args);
                 if (invocation.options().verbose) {
-                    Logging.showProgress(true);
+                    LogConfigurator.showProgress(true);
                 }
                 action.run(invocation);
             });
@@ -48,8 +54,9 @@ public final class Main {
     private static void requireUtf8(String[] args) {
         for (int i = 0; i < args.length; i++) {
             if (args[i].indexOf('\uFFFD') >= 0) {
-                throw Failure.invalid("Argument " + (i + 1) + " is not valid UTF-8. Give such bytes in a file, to "
-                        + "`kv put KEY --file FILE` or `kv import FILE`.");
+                throw CommandFailure.invalid(
+                        "Argument " + (i + 1) + " is not valid UTF-8. Give such bytes in a file, to "
+                                + "`kv put KEY --file FILE` or `kv import FILE`.");
             }
         }
     }

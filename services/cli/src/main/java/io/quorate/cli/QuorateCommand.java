@@ -1,5 +1,27 @@
 package io.quorate.cli;
 
+import io.quorate.cli.bench.BenchCommand;
+import io.quorate.cli.bench.YcsbCommand;
+import io.quorate.cli.cluster.AuditCommand;
+import io.quorate.cli.cluster.DemoCommand;
+import io.quorate.cli.cluster.DownCommand;
+import io.quorate.cli.cluster.InitCommand;
+import io.quorate.cli.cluster.ReplicaCommand;
+import io.quorate.cli.cluster.StatusCommand;
+import io.quorate.cli.cluster.UpCommand;
+import io.quorate.cli.cluster.identities.ClientCommand;
+import io.quorate.cli.cluster.identities.KeysCommand;
+import io.quorate.cli.cluster.identities.RenewCommand;
+import io.quorate.cli.cluster.members.FleetCommand;
+import io.quorate.cli.cluster.members.MemberCommand;
+import io.quorate.cli.cluster.recovery.BackupCommand;
+import io.quorate.cli.cluster.recovery.RestoreCommand;
+import io.quorate.cli.cluster.recovery.SkipCommand;
+import io.quorate.cli.cluster.recovery.VerifyCommand;
+import io.quorate.cli.invocation.GlobalOptions;
+import io.quorate.cli.kv.KvCommand;
+import io.quorate.cli.sql.SqlCommand;
+import io.quorate.cli.tuples.TupleCommand;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,9 +63,9 @@ import picocli.CommandLine.ScopeType;
                     + "5 unexpected failure.",
             "%nExample:%n  quorate up%n  quorate kv put greeting hello%n  quorate down"
         })
-final class QuorateCommand {
+public final class QuorateCommand {
     @Mixin
-    final Options options;
+    final GlobalOptions options;
 
     @Option(
             names = {"-h", "--help"},
@@ -55,7 +77,7 @@ final class QuorateCommand {
     @Option(names = "--version", versionHelp = true, description = "Show the version.")
     boolean version;
 
-    QuorateCommand(Options options) {
+    public QuorateCommand(GlobalOptions options) {
         this.options = options;
     }
 }

@@ -3,6 +3,12 @@ package io.quorate.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.Client;
+import io.quorate.cli.invocation.CommandAction;
+import io.quorate.cli.invocation.Invocation;
+import io.quorate.cli.io.CommandFailure;
+import io.quorate.cli.io.ShellWords;
+import io.quorate.cli.kv.KvCommand;
+import io.quorate.cli.tuples.TupleCommand;
 import io.quorate.text.DecodedText;
 import java.io.IOException;
 import java.io.Reader;
@@ -25,7 +31,7 @@ import picocli.CommandLine.ScopeType;
             "Quote as in a POSIX shell. With --json, each command is answered by one line."
         },
         footer = "%nExample:%n  printf 'kv put a \"two words\"\\nkv get a\\n' | quorate shell --json")
-final class ShellCommand implements Action {
+final class ShellCommand implements CommandAction {
     private static final int MAX_LINE_BYTES = 64 << 20;
 
     /** The picocli root for one line, with the commands and options that a line may have. */
@@ -33,7 +39,7 @@ final class ShellCommand implements Action {
             name = "",
             subcommands = {KvCommand.class, TupleCommand.class},
             footer = "%nEnd with exit, or the end of the input.")
-    static final class Line {
+    static final class LineGrammar {
         @Option(names = "--help", usageHelp = true, scope = ScopeType.INHERIT, description = "Show this help.")
         boolean help;
 
@@ -48,12 +54,12 @@ final class ShellCommand implements Action {
         Client unused = invocation.client();
         DecodedText in = new DecodedText(invocation.takeInput(), UTF_8);
         invocation.enterShell();
-        Line said = new Line();
-        Parser parser = new Parser(said);
+        LineGrammar said = new LineGrammar();
+        CommandLineParser parser = new CommandLineParser(said);
         Duration usual = invocation.options().timeout;
-        Failure.Kind firstError = null;
+        CommandFailure.Kind firstError = null;
         while (true) {
-            Failure failure = null;
+            CommandFailure failure = null;
             invocation.out().begin();
             try {
                 String line = readLine(in);
@@ -64,22 +70,22 @@ final class ShellCommand implements Action {
                 if (!words.isEmpty()) {
                     String[] command =
                             words.equals(List.of("help")) ? new String[] {"--help"} : words.toArray(String[]::new);
-                    Action action = parser.parse(command);
+                    CommandAction action = parser.parse(command);
                     invocation.options().timeout = said.timeout == null ? usual : said.timeout;
                     perform(action, invocation);
                 }
             } catch (RuntimeException e) {
-                failure = Failure.of(e);
+                failure = CommandFailure.of(e);
                 invocation.report(failure);
             }
-            if (firstError == null && failure != null && failure.exitCode() != Failure.Kind.NOT_FOUND.exitCode) {
+            if (firstError == null && failure != null && failure.exitCode() != CommandFailure.Kind.NOT_FOUND.exitCode) {
                 firstError = failure.kind();
             }
             invocation.out().flush();
         }
         // With --json, the caller has seen each outcome. Without it, only the exit code can tell that a line failed.
         if (firstError != null && !invocation.options().json) {
-            throw new Failure(firstError, "At least one command failed.");
+            throw new CommandFailure(firstError, "At least one command failed.");
         }
     }
 
@@ -87,11 +93,11 @@ final class ShellCommand implements Action {
      * Runs one line. Its {@link IOException} becomes that line's failure, because only an error in reading the shell's
      * own input may end the shell.
      */
-    private static void perform(Action action, Invocation invocation) {
+    private static void perform(CommandAction action, Invocation invocation) {
         try {
             action.run(invocation);
         } catch (IOException | InterruptedException e) {
-            throw Failure.of(e);
+            throw CommandFailure.of(e);
         }
     }
 
@@ -113,10 +119,11 @@ final class ShellCommand implements Action {
         }
         String text = line.toString();
         if (text.getBytes(UTF_8).length > MAX_LINE_BYTES) {
-            throw Failure.invalid("A line may have at most " + MAX_LINE_BYTES + " bytes; use `kv put KEY --file`.");
+            throw CommandFailure.invalid(
+                    "A line may have at most " + MAX_LINE_BYTES + " bytes; use `kv put KEY --file`.");
         }
         if (DecodedText.hasInvalidBytes(text)) {
-            throw Failure.invalid("The line is not " + in.charset() + ".");
+            throw CommandFailure.invalid("The line is not " + in.charset() + ".");
         }
         return text.endsWith("\r") ? text.substring(0, text.length() - 1) : text;
     }

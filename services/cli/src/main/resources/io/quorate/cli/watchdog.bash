@@ -1,4 +1,4 @@
-# Ends a program and all that it has started, when the command says so, dies or stalls. See HeldProgram.java.
+# Ends a program and all that it has started, when the command says so, dies or stalls. See ProgramUnderLease.java.
 #
 # The first line of input is the program's process id, which is also its session's. Each further line has two numbers of
 # milliseconds: how long to wait for the next line, and the time between SIGTERM and SIGKILL if none comes.

@@ -12,10 +12,10 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 
 /** What one command line gave. The command runs in this JVM; the replicas that it starts are real processes. */
-record Run(int exitCode, String out, String err) {
+public record Run(int exitCode, String out, String err) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    static Run of(String... words) {
+    public static Run of(String... words) {
         return withInput(InputStream.nullInputStream(), words);
     }
 
@@ -26,7 +26,7 @@ record Run(int exitCode, String out, String err) {
         return new Run(exitCode, out.toString(UTF_8), err.toString(UTF_8));
     }
 
-    static JsonNode parse(String line) {
+    public static JsonNode parse(String line) {
         try {
             return JSON.readTree(line);
         } catch (IOException e) {
@@ -34,18 +34,18 @@ record Run(int exitCode, String out, String err) {
         }
     }
 
-    Run succeeds() {
+    public Run succeeds() {
         assertThat(exitCode).as(err).isZero();
         return this;
     }
 
-    Run fails(int expectedCode, String... mentioned) {
+    public Run fails(int expectedCode, String... mentioned) {
         assertThat(exitCode).as(err).isEqualTo(expectedCode);
         assertThat(err).contains(mentioned).doesNotContain("\tat ");
         return this;
     }
 
-    JsonNode json() {
+    public JsonNode json() {
         assertThat(out).hasLineCount(1);
         return parse(out);
     }

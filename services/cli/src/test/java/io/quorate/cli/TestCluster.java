@@ -2,9 +2,12 @@ package io.quorate.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.fleet.local.Exits;
-import io.quorate.fleet.local.Homes;
+import io.quorate.cli.cluster.NewClusterOptions;
+import io.quorate.cli.cluster.ReplicaLaunchLine;
+import io.quorate.cli.invocation.ClusterDirectory;
 import io.quorate.fleet.local.LocalReplica;
+import io.quorate.fleet.local.ProcessStopper;
+import io.quorate.fleet.local.ReplicaDirectories;
 import io.quorate.scratch.FreePorts;
 import io.quorate.testkit.postgres.PostgresServer;
 import java.io.ByteArrayInputStream;
@@ -21,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A cluster directory to run commands against. Closing it kills whatever still runs there. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static {
         // Once there is a jar, replicas run from it. The programs that tests start also need the tests' own classes.
         String jar = System.getProperty("quorate.jar");
@@ -35,31 +38,31 @@ final class TestCluster implements AutoCloseable {
         }
     }
 
-    final ClusterDirectory directory;
-    final int basePort = FreePorts.run(10 * ClusterOptions.PORTS_PER_REPLICA);
+    public final ClusterDirectory directory;
+    public final int basePort = FreePorts.run(10 * NewClusterOptions.PORTS_PER_REPLICA);
 
     /** What {@link #runAsProcess} adds to this JVM's. */
-    final Map<String, String> environment = new HashMap<>();
+    public final Map<String, String> environment = new HashMap<>();
 
-    TestCluster(Path path) {
+    public TestCluster(Path path) {
         directory = new ClusterDirectory(path);
     }
 
-    Run run(String... words) {
+    public Run run(String... words) {
         return runWithInput("", words);
     }
 
-    Run runWithInput(String input, String... words) {
+    public Run runWithInput(String input, String... words) {
         return Run.withInput(new ByteArrayInputStream(input.getBytes(UTF_8)), line(words));
     }
 
     /** For a command that ends its JVM. */
-    Run runAsProcess(String... words) throws IOException, InterruptedException {
+    public Run runAsProcess(String... words) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
-                OwnCommand.classPath(),
+                ReplicaLaunchLine.classPath(),
                 Main.class.getName()));
         command.addAll(List.of(line(words)));
         Path err = directory.path().resolveSibling("stderr");
@@ -74,12 +77,12 @@ final class TestCluster implements AutoCloseable {
         }
     }
 
-    Run up(String... options) {
+    public Run up(String... options) {
         return run(Stream.concat(Stream.of("up", "--base-port", Integer.toString(basePort)), Stream.of(options))
                 .toArray(String[]::new));
     }
 
-    List<ProcessHandle> processes(Integer... ids) throws IOException {
+    public List<ProcessHandle> processes(Integer... ids) throws IOException {
         List<ProcessHandle> processes = new ArrayList<>();
         for (LocalReplica replica : directory.replicasEver(List.of(ids))) {
             replica.process().ifPresent(processes::add);
@@ -88,14 +91,14 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** Adds lines to one replica's settings. */
-    void configure(int id, String... settings) throws IOException {
+    public void configure(int id, String... settings) throws IOException {
         Files.write(
-                directory.homes().of(id).directory().resolve("quorate.properties"),
+                directory.directories().of(id).directory().resolve("quorate.properties"),
                 List.of(settings),
                 StandardOpenOption.APPEND);
     }
 
-    void configure(int id, PostgresServer server) throws IOException {
+    public void configure(int id, PostgresServer server) throws IOException {
         configure(
                 id,
                 "sql.url=" + server.url(),
@@ -104,14 +107,14 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** As if a stopped replica's disk had been replaced. */
-    void wipe(int id) throws IOException {
-        Homes.delete(directory.homes().of(id).directory().resolve("data"));
+    public void wipe(int id) throws IOException {
+        ReplicaDirectories.delete(directory.directories().of(id).directory().resolve("data"));
     }
 
     @Override
     public void close() throws IOException, InterruptedException {
         if (!directory.isMissingOrEmpty()) {
-            Exits.kill(processes());
+            ProcessStopper.kill(processes());
         }
     }
 

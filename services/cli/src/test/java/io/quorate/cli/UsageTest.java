@@ -4,6 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.cli.invocation.GlobalOptions;
+import io.quorate.cli.io.ArgumentConverters;
+import io.quorate.cli.io.JsonObject;
+import io.quorate.cli.io.ResultOutput;
+import io.quorate.cli.io.ShellWords;
+import io.quorate.cli.io.TerminalText;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,7 +28,7 @@ class UsageTest {
 
     @Test
     void everyCommandHasHelpWithAnExample() {
-        assertHelp(new CommandLine(new QuorateCommand(new Options())));
+        assertHelp(new CommandLine(new QuorateCommand(new GlobalOptions())));
     }
 
     private static void assertHelp(CommandLine command) {
@@ -85,7 +91,7 @@ class UsageTest {
     @Test
     void timesTakeUnitsAndFractions() {
         assertThat(Stream.of("250ms", "1.5s", "2", "3M", "1h")
-                        .map(new Quantities.Time()::convert)
+                        .map(new ArgumentConverters.ShortDuration()::convert)
                         .map(Duration::toMillis))
                 .containsExactly(250L, 1500L, 2000L, 180_000L, 3_600_000L);
     }
@@ -99,18 +105,19 @@ class UsageTest {
 
     @Test
     void listedBytesCannotSteerATerminal() {
-        assertThat(Text.escape(new byte[] {'a', '\n', 27, '\\', (byte) 0xff, (byte) 0xc3, (byte) 0xa9}))
+        assertThat(TerminalText.escape(new byte[] {'a', '\n', 27, '\\', (byte) 0xff, (byte) 0xc3, (byte) 0xa9}))
                 .isEqualTo("a\\n\\u001b\\\\\\xffé");
     }
 
     @Test
     void aListThatFailsHalfwayStillEndsAsOneObjectThatSaysSo() throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Output out = new Output(bytes);
+        ResultOutput out = new ResultOutput(bytes);
         Iterable<Integer> failing = () -> Stream.of(1, 0).map(n -> 1 / n).iterator();
-        assertThatThrownBy(() -> out.json(new Json().with("value", failing).with("ok", true)))
+        assertThatThrownBy(
+                        () -> out.json(new JsonObject().with("value", failing).with("ok", true)))
                 .isInstanceOf(ArithmeticException.class);
-        out.failure(new Json().with("ok", false));
+        out.failure(new JsonObject().with("ok", false));
         assertThat(bytes.toString(UTF_8)).isEqualTo("{\"value\":[1],\"ok\":false}\n");
     }
 

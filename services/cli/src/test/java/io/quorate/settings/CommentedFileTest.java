@@ -19,17 +19,17 @@ import org.junit.jupiter.api.Test;
 class CommentedFileTest {
     private static final Pattern ENTRY = Pattern.compile("(?m)^# .*\n#( e\\.g\\. )?([a-z.-]+) = (.*)$");
     private static final List<String> NAMES =
-            Table.ALL.stream().map(Setting::name).toList();
+            SettingCatalog.ALL.stream().map(Setting::name).toList();
 
     @Test
     void theFileExplainsEverySettingAndShowsItsDefault() throws IOException {
         Path config = Path.of("..", "..", "config");
-        assertThat(Table.ALL).noneMatch(SettingsFile.read(config, Setting.Scope.BOTH)::has);
+        assertThat(SettingCatalog.ALL).noneMatch(SettingsFile.read(config, Setting.Scope.BOTH)::has);
 
         List<String> shown = new ArrayList<>();
         Matcher entry = ENTRY.matcher(Files.readString(config.resolve("quorate.properties")));
         while (entry.find()) {
-            Setting<?> setting = Table.named(entry.group(2));
+            Setting<?> setting = SettingCatalog.named(entry.group(2));
             Object value = Settings.none(Setting.Scope.BOTH)
                     .with(setting.name(), entry.group(3))
                     .get(setting);

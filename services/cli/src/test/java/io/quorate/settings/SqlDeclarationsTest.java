@@ -14,23 +14,25 @@ class SqlDeclarationsTest {
     private static final Settings SQL = Settings.none(REPLICA).with("service", "sql");
 
     private static Settings variable(String name, String value, Setting.Scope scope) {
-        return Environment.read(Map.of(name, value), scope, warning -> fail(warning));
+        return EnvironmentSettings.read(Map.of(name, value), scope, warning -> fail(warning));
     }
 
     @Test
     void aVariableSetsThemForAReplicaAndIsPassedOverByAClient() {
-        assertThat(Environment.over(SQL, variable("QUORATE_SQL_USER", "ada", REPLICA))
+        assertThat(EnvironmentSettings.over(SQL, variable("QUORATE_SQL_USER", "ada", REPLICA))
                         .text("sql.user"))
                 .contains("ada");
         assertThat(variable("QUORATE_SQL_USER", "ada", CLIENT).text("sql.user")).isEmpty();
-        assertThat(Table.ALL.stream().map(Environment::variableOf)).doesNotHaveDuplicates();
+        assertThat(SettingCatalog.ALL.stream().map(EnvironmentSettings::variableOf))
+                .doesNotHaveDuplicates();
     }
 
     @Test
     void aVariableCannotChangeTheDialectOfExistingData() {
         Settings portable = variable("QUORATE_SQL_DIALECT", "portable", REPLICA);
-        assertThatThrownBy(() -> Environment.over(SQL, portable)).hasMessageContaining("contradicts sql.dialect=h2");
-        assertThat(Environment.over(SQL.with("sql.dialect", "Portable"), portable)
+        assertThatThrownBy(() -> EnvironmentSettings.over(SQL, portable))
+                .hasMessageContaining("contradicts sql.dialect=h2");
+        assertThat(EnvironmentSettings.over(SQL.with("sql.dialect", "Portable"), portable)
                         .text("sql.dialect"))
                 .contains("portable");
     }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.ConfigurationException;
 import io.quorate.ReplicaStatus;
-import io.quorate.fleet.local.Homes;
-import io.quorate.fleet.local.Programs;
+import io.quorate.fleet.local.ExternalPrograms;
+import io.quorate.fleet.local.ReplicaDirectories;
 import io.quorate.text.DecodedText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,7 +116,7 @@ final class Commands implements Provisioner {
         try {
             Path out = scratch.resolve("out");
             Path err = scratch.resolve("err");
-            Process process = Programs.ofUser(words)
+            Process process = ExternalPrograms.ofUser(words)
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile())
                     .start();
@@ -127,7 +127,7 @@ final class Commands implements Provisioner {
             }
             return end(out);
         } finally {
-            Homes.delete(scratch);
+            ReplicaDirectories.delete(scratch);
         }
     }
 

@@ -6,7 +6,7 @@ import io.quorate.ClusterStatus;
 import io.quorate.ConfigurationException;
 import io.quorate.QuorateException;
 import io.quorate.ReplicaStatus;
-import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.ReplicaDirectories;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,11 +90,11 @@ public final class Fleet implements Closeable {
     }
 
     private final Administrator administrator;
-    private final Journal journal;
-    private final Steps steps;
+    private final FleetJournal journal;
+    private final FleetStepRunner steps;
     private final Consumer<String> notes;
 
-    private Fleet(Administrator administrator, Journal journal, Steps steps, Consumer<String> notes) {
+    private Fleet(Administrator administrator, FleetJournal journal, FleetStepRunner steps, Consumer<String> notes) {
         this.administrator = administrator;
         this.journal = journal;
         this.steps = steps;
@@ -112,12 +112,12 @@ public final class Fleet implements Closeable {
                 .timeout(options.timeout)
                 .administer();
         try {
-            Homes homes = new Homes(cluster);
-            Journal journal = new Journal(homes);
+            ReplicaDirectories directories = new ReplicaDirectories(cluster);
+            FleetJournal journal = new FleetJournal(directories);
             return new Fleet(
                     administrator,
                     journal,
-                    new Steps(administrator, provisioner, journal, homes, options),
+                    new FleetStepRunner(administrator, provisioner, journal, directories, options),
                     options.notes);
         } catch (IOException | RuntimeException e) {
             administrator.close();
@@ -200,7 +200,7 @@ public final class Fleet implements Closeable {
      * listener, and tried again after a pause that doubles up to five minutes.
      */
     public void supervise(Policy policy, Duration duration) throws IOException, InterruptedException {
-        Supervisor supervisor = new Supervisor(policy);
+        PolicyEvaluator evaluator = new PolicyEvaluator(policy);
         if (policy.period != null && journal.rejuvenated().isEmpty()) {
             journal.recordRejuvenation(Instant.now());
         }
@@ -209,7 +209,7 @@ public final class Fleet implements Closeable {
         while (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(duration) < 0) {
             try {
                 resume();
-                follow(supervisor);
+                follow(evaluator);
                 restMillis = SHORTEST_REST_MILLIS;
                 Thread.sleep(LOOK_MILLIS);
             } catch (IOException | QuorateException | IllegalStateException e) {
@@ -221,12 +221,12 @@ public final class Fleet implements Closeable {
         }
     }
 
-    private void follow(Supervisor supervisor) throws IOException, InterruptedException {
+    private void follow(PolicyEvaluator evaluator) throws IOException, InterruptedException {
         Instant now = Instant.now();
-        Optional<Supervisor.Move> next =
-                supervisor.next(status(), now, journal.rejuvenated().orElse(now));
+        Optional<PolicyEvaluator.Move> next =
+                evaluator.next(status(), now, journal.rejuvenated().orElse(now));
         if (next.isPresent()) {
-            Supervisor.Move move = next.get();
+            PolicyEvaluator.Move move = next.get();
             notes.accept(move.reason());
             steps.take(move.adds() ? Optional.of(steps.place()) : Optional.empty(), move.leaving());
             if (move.scheduled()) {
@@ -242,7 +242,7 @@ public final class Fleet implements Closeable {
     }
 
     private List<ReplicaStatus> members() {
-        return Supervisor.byTurn(status());
+        return PolicyEvaluator.inRemovalOrder(status());
     }
 
     private Optional<ReplicaStatus> find(int id) {

@@ -1,9 +1,9 @@
 package io.quorate.fleet;
 
 import io.quorate.ReplicaStatus;
-import io.quorate.fleet.local.Exits;
-import io.quorate.fleet.local.Homes;
 import io.quorate.fleet.local.LocalReplica;
+import io.quorate.fleet.local.ProcessStopper;
+import io.quorate.fleet.local.ReplicaDirectories;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -36,10 +36,12 @@ record LocalProcesses(List<String> quorate) implements Provisioner {
                     + ", which is not this host, so local processes cannot join it. Give the fleet commands to run.");
         }
         int lowest = present.stream().mapToInt(ReplicaStatus::port).min().orElseThrow();
-        LongStream below = LongStream.rangeClosed(1, 100).map(step -> lowest - step * Homes.PORTS_PER_REPLICA);
+        LongStream below =
+                LongStream.rangeClosed(1, 100).map(step -> lowest - step * ReplicaDirectories.PORTS_PER_REPLICA);
         long port = LongStream.concat(
                         LongStream.range(0, 100)
-                                .map(step -> Homes.usualPort(id, model) + step * Homes.PORTS_PER_REPLICA),
+                                .map(step -> ReplicaDirectories.usualPort(id, model)
+                                        + step * ReplicaDirectories.PORTS_PER_REPLICA),
                         below)
                 .filter(each -> each > 1024 && each < MOST_PORT)
                 .filter(each -> present.stream().noneMatch(row -> Math.abs(row.port() - each) <= 1))
@@ -71,7 +73,7 @@ record LocalProcesses(List<String> quorate) implements Provisioner {
                 throw new IOException("Replica " + site.id() + " could not start. " + launch.cause());
             }
             if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
-                Exits.kill(List.of(launch.process().toHandle()));
+                ProcessStopper.kill(List.of(launch.process().toHandle()));
                 throw new IOException("Replica " + site.id() + " never began to listen.");
             }
         }

@@ -10,7 +10,7 @@ import io.quorate.RefusedException;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
-import io.quorate.fleet.local.Homes;
+import io.quorate.fleet.local.ReplicaDirectories;
 import io.quorate.testkit.LocalCluster;
 import java.io.IOException;
 import java.io.InputStream;
@@ -94,7 +94,7 @@ class FleetTest {
         try (Fleet fleet = open(PATIENT)) {
             assertThatThrownBy(fleet::add).isInstanceOf(Killed.class);
         }
-        Homes.delete(cluster.directory().resolve("replica-4"));
+        ReplicaDirectories.delete(cluster.directory().resolve("replica-4"));
         provisioner.diesAt = "";
         try (Fleet fleet = open(PATIENT)) {
             fleet.resume();

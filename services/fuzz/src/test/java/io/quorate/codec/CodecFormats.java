@@ -2,7 +2,7 @@ package io.quorate.codec;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import io.quorate.fuzz.Format;
+import io.quorate.fuzz.FuzzedFormat;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -19,18 +19,19 @@ public final class CodecFormats {
     private CodecFormats() {}
 
     /** Fields of every kind, each after a tag that says which method reads it. */
-    public static Format fields() {
-        return new Format("codec fields", CodecFormats::acceptsFields, List.of(sample()));
+    public static FuzzedFormat fields() {
+        return new FuzzedFormat("codec fields", CodecFormats::acceptsFields, List.of(sample()));
     }
 
     /** A stream of records. */
-    public static Format records() {
-        byte[] stream = Sink.growing(0).putBytes(sample()).putBytes(new byte[0]).toBytes();
-        return new Format("codec records", CodecFormats::acceptsRecords, List.of(stream));
+    public static FuzzedFormat records() {
+        byte[] stream =
+                ByteWriter.growing(0).putBytes(sample()).putBytes(new byte[0]).toBytes();
+        return new FuzzedFormat("codec records", CodecFormats::acceptsRecords, List.of(stream));
     }
 
     private static byte[] sample() {
-        Sink out = Sink.growing(0);
+        ByteWriter out = ByteWriter.growing(0);
         out.putByte(0)
                 .putInt(-1)
                 .putByte(1)
@@ -48,8 +49,8 @@ public final class CodecFormats {
     }
 
     private static boolean acceptsFields(byte[] input) {
-        Source in = new Source(input);
-        Sink out = Sink.growing(0);
+        ByteReader in = new ByteReader(input);
+        ByteWriter out = ByteWriter.growing(0);
         try {
             while (in.remaining() > 0) {
                 out.put(readField(in, 0));
@@ -62,26 +63,26 @@ public final class CodecFormats {
     }
 
     /** Returns something that writes the field again, with its tag. */
-    private static Encodable readField(Source in, int depth) throws MalformedException {
-        Source.require(depth <= MOST_NESTED, "fields are nested too deeply");
+    private static Encodable readField(ByteReader in, int depth) throws MalformedException {
+        ByteReader.require(depth <= MOST_NESTED, "fields are nested too deeply");
         int tag = in.getByte();
-        Source.Decoder<Encodable> nested = from -> readField(from, depth + 1);
+        ByteReader.Decoder<Encodable> nested = from -> readField(from, depth + 1);
         return switch (tag) {
-            case 0 -> field(tag, in.getInt(), Sink::putInt);
-            case 1 -> field(tag, in.getLong(), Sink::putLong);
-            case 2 -> field(tag, in.getNatural(), Sink::putLong);
-            case 3 -> field(tag, in.getBoolean(), Sink::putBoolean);
-            case 4 -> field(tag, in.getEnum(DAYS), Sink::putEnum);
-            case 5 -> field(tag, in.getUuid(), Sink::putUuid);
-            case 6 -> field(tag, in.getBytes(), Sink::putBytes);
-            case 7 -> field(tag, in.getString(), Sink::putString);
-            case 8 -> field(tag, in.getOptional(nested), Sink::putOptional);
-            case 9 -> field(tag, in.getList(Integer.MAX_VALUE, nested), Sink::putList);
+            case 0 -> field(tag, in.getInt(), ByteWriter::putInt);
+            case 1 -> field(tag, in.getLong(), ByteWriter::putLong);
+            case 2 -> field(tag, in.getNatural(), ByteWriter::putLong);
+            case 3 -> field(tag, in.getBoolean(), ByteWriter::putBoolean);
+            case 4 -> field(tag, in.getEnum(DAYS), ByteWriter::putEnum);
+            case 5 -> field(tag, in.getUuid(), ByteWriter::putUuid);
+            case 6 -> field(tag, in.getBytes(), ByteWriter::putBytes);
+            case 7 -> field(tag, in.getString(), ByteWriter::putString);
+            case 8 -> field(tag, in.getOptional(nested), ByteWriter::putOptional);
+            case 9 -> field(tag, in.getList(Integer.MAX_VALUE, nested), ByteWriter::putList);
             default -> throw new MalformedException("a tag is unknown");
         };
     }
 
-    private static <T> Encodable field(int tag, T value, BiConsumer<Sink, T> encoder) {
+    private static <T> Encodable field(int tag, T value, BiConsumer<ByteWriter, T> encoder) {
         return out -> encoder.accept(out.putByte(tag), value);
     }
 
@@ -90,7 +91,7 @@ public final class CodecFormats {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         try {
             while (in.available() > 0) {
-                Records.writeBytes(out, Records.readBytes(in, Integer.MAX_VALUE));
+                RecordStreams.writeBytes(out, RecordStreams.readBytes(in, Integer.MAX_VALUE));
             }
         } catch (MalformedException refused) {
             return false;

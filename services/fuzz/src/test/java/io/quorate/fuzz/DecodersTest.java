@@ -1,17 +1,17 @@
 package io.quorate.fuzz;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.quorate.atomic.MarkFormats;
+import io.quorate.atomicfiles.MarkFormats;
 import io.quorate.codec.CodecFormats;
 import io.quorate.durability.backup.BackupFormats;
-import io.quorate.durability.files.CheckpointFormats;
-import io.quorate.durability.files.LogFormats;
-import io.quorate.execution.StateFormats;
+import io.quorate.durability.files.checkpoints.CheckpointFormats;
+import io.quorate.durability.files.log.LogFormats;
+import io.quorate.execution.state.StateFormats;
 import io.quorate.identity.CredentialsFormats;
 import io.quorate.jdbc.protocol.SqlMessageFormats;
 import io.quorate.kv.KeyValueFormats;
 import io.quorate.message.MessageFormats;
-import io.quorate.runtime.StopFormats;
+import io.quorate.runtime.directory.StopFormats;
 import io.quorate.settings.SettingsFormats;
 import io.quorate.sql.SqlFormats;
 import io.quorate.transport.TransportFormats;
@@ -28,7 +28,7 @@ class DecodersTest {
      * The target is built together with its seeds, so that a run loads only its own decoders and counts only their
      * coverage.
      */
-    private static Target target;
+    private static FuzzTarget target;
 
     static Stream<byte[]> wire() throws Exception {
         return choose(
@@ -114,9 +114,9 @@ class DecodersTest {
         }
     }
 
-    private static Stream<byte[]> choose(Format... formats) throws Exception {
+    private static Stream<byte[]> choose(FuzzedFormat... formats) throws Exception {
         report();
-        target = new Target(formats);
+        target = new FuzzTarget(formats);
         return target.seeds();
     }
 }

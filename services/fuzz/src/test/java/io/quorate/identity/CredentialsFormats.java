@@ -10,8 +10,8 @@ import io.quorate.Credentials;
 import io.quorate.FaultModel;
 import io.quorate.crypto.Ed25519Scheme;
 import io.quorate.crypto.SignatureScheme;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Pieces;
+import io.quorate.fuzz.FuzzedFormat;
+import io.quorate.fuzz.MultipartInput;
 import io.quorate.settings.SettingsFormats;
 import java.util.List;
 import java.util.Map;
@@ -23,48 +23,49 @@ public final class CredentialsFormats {
     private static final List<String> LABELS =
             List.of("CERTIFICATE", "PRIVATE KEY", "QUORATE GENESIS", "QUORATE VOTE KEY");
     private static final SignatureScheme SCHEME = new Ed25519Scheme();
-    private static final Issuer ISSUER = Issuers.ofOne(FaultModel.BYZANTINE, 0);
-    private static final List<Identity> SAMPLES = List.of(ISSUER.replica(0), ISSUER.client("ada"));
+    private static final NewClusterKeys ISSUER = TestClusterKeys.ofOne(FaultModel.BYZANTINE, 0);
+    private static final List<PartyIdentity> SAMPLES = List.of(ISSUER.replica(0), ISSUER.client("ada"));
 
     private CredentialsFormats() {}
 
-    public static Format text() {
+    public static FuzzedFormat text() {
         List<byte[]> samples = SAMPLES.stream()
-                .map(identity -> Pem.encode(identity).toPem().getBytes(UTF_8))
+                .map(identity -> CredentialsPem.encode(identity).toPem().getBytes(UTF_8))
                 .toList();
-        return new Format("credentials", input -> accepts(new String(input, UTF_8)), samples, FIXED_BYTES);
+        return new FuzzedFormat("credentials", input -> accepts(new String(input, UTF_8)), samples, FIXED_BYTES);
     }
 
     /** Each piece of an input is a block, and they are given the seal that fits them. */
-    public static Format blocks() {
+    public static FuzzedFormat blocks() {
         List<byte[]> samples = SAMPLES.stream()
-                .map(identity -> Pieces.join(List.of(
-                        Identity.encoded(identity.certificate()),
+                .map(identity -> MultipartInput.join(List.of(
+                        PartyIdentity.encoded(identity.certificate()),
                         identity.key().getEncoded(),
                         identity.genesis().toBytes(),
                         identity.voteKey())))
                 .toList();
-        return new Format("credentials, seal fixed", input -> accepts(sealed(input)), samples, FIXED_BYTES);
+        return new FuzzedFormat("credentials, seal fixed", input -> accepts(sealed(input)), samples, FIXED_BYTES);
     }
 
     /** Goes as far with them as the start of a replica or client does before it opens anything. */
     private static boolean accepts(String text) {
         try {
-            Identity identity = Pem.decode(Credentials.fromPem(text), "The text");
-            String encoded = Pem.encode(identity).toPem();
+            PartyIdentity identity = CredentialsPem.decode(Credentials.fromPem(text), "The text");
+            String encoded = CredentialsPem.encode(identity).toPem();
             assertEquals(
                     encoded,
-                    assertDoesNotThrow(() -> Pem.encode(Pem.decode(Credentials.fromPem(encoded), "It")))
+                    assertDoesNotThrow(() ->
+                                    CredentialsPem.encode(CredentialsPem.decode(Credentials.fromPem(encoded), "It")))
                             .toPem());
-            var unused = new ClientAuthority(identity.genesis());
+            var unused = new CertificateVerifier(identity.genesis());
             if (identity.voteKey().length > 0 || !identity.hasKeys()) {
                 assertEquals(
-                        Identity.linkKey(identity.certificate()),
-                        identity.as(Role.REPLICA).member(SCHEME).linkKey());
+                        PartyIdentity.linkKey(identity.certificate()),
+                        identity.as(CertificateRole.REPLICA).member(SCHEME).linkKey());
             } else {
                 assertArrayEquals(
-                        Identity.encoded(identity.certificate()),
-                        identity.as(Role.CLIENT).signer().publicPart());
+                        PartyIdentity.encoded(identity.certificate()),
+                        identity.as(CertificateRole.CLIENT).signer().publicPart());
             }
             return true;
         } catch (ConfigurationException refusal) {
@@ -74,9 +75,9 @@ public final class CredentialsFormats {
 
     private static String sealed(byte[] input) {
         Map<String, byte[]> blocks = new TreeMap<>();
-        for (byte[] piece : Pieces.split(input, LABELS.size())) {
+        for (byte[] piece : MultipartInput.split(input, LABELS.size())) {
             blocks.put(LABELS.get(blocks.size()), piece);
         }
-        return Blocks.write(Pem.SEAL, blocks);
+        return PemBlocks.write(CredentialsPem.SEAL, blocks);
     }
 }

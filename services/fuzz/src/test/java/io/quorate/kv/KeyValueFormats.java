@@ -8,9 +8,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.Step;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Pieces;
-import io.quorate.kv.wire.Request;
+import io.quorate.fuzz.FuzzedFormat;
+import io.quorate.fuzz.MultipartInput;
+import io.quorate.kv.wire.KvRequest;
 import io.quorate.testkit.SoloCluster;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -31,18 +31,18 @@ public final class KeyValueFormats {
 
     private KeyValueFormats() {}
 
-    public static Format snapshot() {
+    public static FuzzedFormat snapshot() {
         List<byte[]> samples = List.of(
-                new TestStore().cluster.snapshot(),
+                new KvTestStore().cluster.snapshot(),
                 KeyValueStoreTest.lived(1).cluster.snapshot(),
                 afterAClockJump(),
                 afterRestores());
-        return new Format("key-value snapshot", KeyValueFormats::acceptsSnapshot, samples, FIXED_BYTES);
+        return new FuzzedFormat("key-value snapshot", KeyValueFormats::acceptsSnapshot, samples, FIXED_BYTES);
     }
 
     /** A snapshot of the version in which each change has its age beside its date. */
     private static byte[] afterAClockJump() {
-        TestStore store = new TestStore();
+        KvTestStore store = new KvTestStore();
         store.client("ann").put("a", "before");
         store.cluster.jumpClocks(Duration.ofDays(365));
         store.client("ann").put("a", "ahead");
@@ -53,7 +53,7 @@ public final class KeyValueFormats {
 
     /** A snapshot of the version that lists skipped revisions: here one between two changes, and one after the last. */
     private static byte[] afterRestores() {
-        TestStore store = new TestStore();
+        KvTestStore store = new KvTestStore();
         for (long position : List.of(1000L, 2000L)) {
             store.client("ann").put("a", "before " + position);
             store.cluster.service().onRestoredCluster((Step) Proxy.newProxyInstance(
@@ -63,19 +63,19 @@ public final class KeyValueFormats {
     }
 
     /** The pieces of an input are run on one store, as the administrator's so that none is denied. */
-    public static Format requests() {
+    public static FuzzedFormat requests() {
         byte[] retention = sampleRequests().get(0);
         List<byte[]> samples = sampleRequests().stream()
-                .map(request -> Pieces.join(List.of(retention, request)))
+                .map(request -> MultipartInput.join(List.of(retention, request)))
                 .filter(input -> assertDoesNotThrow(() -> acceptsRequests(input)))
                 .toList();
-        return new Format("key-value requests", KeyValueFormats::acceptsRequests, samples, FIXED_BYTES);
+        return new FuzzedFormat("key-value requests", KeyValueFormats::acceptsRequests, samples, FIXED_BYTES);
     }
 
     public static List<byte[]> sampleRequests() {
         Random random = new Random(1);
-        return IntStream.range(0, Samples.KINDS)
-                .mapToObj(kind -> Samples.ofKind(kind, random).encode())
+        return IntStream.range(0, KvSampleRequests.KINDS)
+                .mapToObj(kind -> KvSampleRequests.ofKind(kind, random).encode())
                 .toList();
     }
 
@@ -94,16 +94,16 @@ public final class KeyValueFormats {
     }
 
     private static boolean acceptsRequests(byte[] input) throws IOException {
-        SoloCluster<KeyValueStore> cluster = new TestStore().cluster;
+        SoloCluster<KeyValueStore> cluster = new KvTestStore().cluster;
         Client client = cluster.client("ann");
         boolean all = true;
         byte[] before = cluster.snapshot();
-        for (byte[] payload : Pieces.split(input, MOST_REQUESTS)) {
+        for (byte[] payload : MultipartInput.split(input, MOST_REQUESTS)) {
             try {
-                Request request = Request.decode(payload);
+                KvRequest request = KvRequest.decode(payload);
                 assertArrayEquals(payload, request.encode(), "the round trip");
                 // The administrator's call would wait for a watch's answer.
-                var unused = request instanceof Request.Watch ? client.submit(payload) : cluster.administer(payload);
+                var unused = request instanceof KvRequest.Watch ? client.submit(payload) : cluster.administer(payload);
                 before = cluster.snapshot();
             } catch (QuorateException refused) {
                 assertFalse(refused.getMessage().contains("java."), "an exception escaped the store");

@@ -7,8 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.quorate.ConfigurationException;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Scratch;
+import io.quorate.fuzz.FuzzTempFiles;
+import io.quorate.fuzz.FuzzedFormat;
+import io.quorate.text.UntrustedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,8 +41,8 @@ public final class SettingsFormats {
 
     private SettingsFormats() {}
 
-    public static Format file() throws IOException {
-        Path file = Scratch.file("quorate.properties");
+    public static FuzzedFormat file() throws IOException {
+        Path file = FuzzTempFiles.file("quorate.properties");
         String text = "# A comment\r\nformat=1\n" + String.join("\n", LINES) + "\nlisten=[::1%lo]:11000\n";
         List<byte[]> samples = Stream.concat(
                         Stream.of(
@@ -51,14 +52,14 @@ public final class SettingsFormats {
                                 ("\uFEFF" + LINES.get(1)).getBytes(UTF_16LE)),
                         LINES.stream().map(line -> line.getBytes(UTF_8)))
                 .toList();
-        return new Format(
+        return new FuzzedFormat(
                 "settings file", input -> acceptsFile(file, input), samples, FIXED_BYTES, FILE_BYTES_PER_BYTE);
     }
 
     /** The first byte picks the setting, and the rest is its value, as a builder would be given it. */
-    public static Format value() {
+    public static FuzzedFormat value() {
         List<byte[]> samples = new ArrayList<>();
-        for (int i = 0; i < Table.ALL.size(); i++) {
+        for (int i = 0; i < SettingCatalog.ALL.size(); i++) {
             for (String value :
                     List.of("host.test:80", "[::1]", ":1", "1.25MiB", "1_500", "90s", "sync", "one", "true")) {
                 byte[] sample = ((char) i + value).getBytes(UTF_8);
@@ -67,12 +68,12 @@ public final class SettingsFormats {
                 }
             }
         }
-        return new Format("setting", SettingsFormats::acceptsValue, samples, FIXED_BYTES);
+        return new FuzzedFormat("setting", SettingsFormats::acceptsValue, samples, FIXED_BYTES);
     }
 
     /** A refusal must be one line that is safe to print. */
     public static boolean refused(ConfigurationException refusal) {
-        assertEquals(Text.printable(refusal.getMessage()), refusal.getMessage());
+        assertEquals(UntrustedText.printable(refusal.getMessage()), refusal.getMessage());
         return false;
     }
 
@@ -91,7 +92,7 @@ public final class SettingsFormats {
             return refused(refusal);
         }
         Settings again = SettingsFile.read(file.getParent(), Setting.Scope.BOTH);
-        for (Setting<?> setting : Table.ALL) {
+        for (Setting<?> setting : SettingCatalog.ALL) {
             assertEquals(settings.text(setting.name()), again.text(setting.name()), "the round trip");
         }
         return true;
@@ -101,7 +102,7 @@ public final class SettingsFormats {
         if (input.length == 0) {
             return false;
         }
-        Setting<?> setting = Table.ALL.get(Byte.toUnsignedInt(input[0]) % Table.ALL.size());
+        Setting<?> setting = SettingCatalog.ALL.get(Byte.toUnsignedInt(input[0]) % SettingCatalog.ALL.size());
         Settings settings;
         try {
             settings = Settings.none(Setting.Scope.BOTH)
@@ -110,8 +111,8 @@ public final class SettingsFormats {
             return refused(refusal);
         }
         Object value = settings.get(setting);
-        if (value instanceof Address address && address.port() != 0) {
-            assertEquals(address, Address.parse(address.toString()), "the round trip");
+        if (value instanceof NetworkAddress address && address.port() != 0) {
+            assertEquals(address, NetworkAddress.parse(address.toString()), "the round trip");
         } else if (value instanceof Number number) {
             assertTrue(number.longValue() >= 0, "a number has overflowed");
         }

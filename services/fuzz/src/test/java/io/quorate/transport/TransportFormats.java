@@ -9,10 +9,13 @@ import io.netty.buffer.UnpooledByteBufAllocator;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
-import io.quorate.flow.Flow;
-import io.quorate.flow.FlowLimits;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Pieces;
+import io.quorate.flowcontrol.FlowControl;
+import io.quorate.flowcontrol.FlowLimits;
+import io.quorate.fuzz.FuzzedFormat;
+import io.quorate.fuzz.MultipartInput;
+import io.quorate.transport.connection.FrameReader;
+import io.quorate.transport.handshake.HelloFrame;
+import io.quorate.transport.tls.ConnectionRefusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -28,44 +31,48 @@ public final class TransportFormats {
 
     private TransportFormats() {}
 
-    public static Format hello() {
-        List<byte[]> samples = Stream.of(Hello.Purpose.values())
-                .map(purpose -> new Hello(GENESIS, purpose).toBytes())
+    public static FuzzedFormat hello() {
+        List<byte[]> samples = Stream.of(HelloFrame.Purpose.values())
+                .map(purpose -> new HelloFrame(GENESIS, purpose).toBytes())
                 .toList();
-        return new Format("hello", TransportFormats::acceptsHello, samples);
+        return new FuzzedFormat("hello", TransportFormats::acceptsHello, samples);
     }
 
     /** Each piece of the input arrives by itself. */
-    public static Format frames() {
+    public static FuzzedFormat frames() {
         Encodable frames =
-                sink -> sink.putBytes(new byte[9]).putBytes(new byte[0]).putBytes(new byte[300]);
+                writer -> writer.putBytes(new byte[9]).putBytes(new byte[0]).putBytes(new byte[300]);
         byte[] stream = frames.toBytes();
         List<byte[]> cut = List.of(
                 Arrays.copyOf(stream, 2),
                 Arrays.copyOfRange(stream, 2, 40),
                 Arrays.copyOfRange(stream, 40, stream.length));
-        return new Format(
-                "frames", TransportFormats::acceptsStream, List.of(Pieces.join(List.of(stream)), Pieces.join(cut)));
+        return new FuzzedFormat(
+                "frames",
+                TransportFormats::acceptsStream,
+                List.of(MultipartInput.join(List.of(stream)), MultipartInput.join(cut)));
     }
 
     private static boolean acceptsHello(byte[] frame) {
         try {
             assertArrayEquals(
-                    frame, new Hello(GENESIS, Hello.read(ByteBuffer.wrap(frame), GENESIS)).toBytes(), "the round trip");
+                    frame,
+                    new HelloFrame(GENESIS, HelloFrame.read(ByteBuffer.wrap(frame), GENESIS)).toBytes(),
+                    "the round trip");
             return true;
-        } catch (MalformedException | Refusal refused) {
+        } catch (MalformedException | ConnectionRefusal refused) {
             return false;
         }
     }
 
     private static boolean acceptsStream(byte[] input) throws IOException {
-        Flow flow = new Flow(FlowLimits.ofClient(FRAME_BYTES));
-        FrameReader reader = new FrameReader(ALLOCATOR, flow.newPeer().open(() -> {}));
+        FlowControl flowControl = new FlowControl(FlowLimits.ofClient(FRAME_BYTES));
+        FrameReader reader = new FrameReader(ALLOCATOR, flowControl.newPeer().open(() -> {}));
         Collector collector = new Collector();
         ByteBuffer arrived = ByteBuffer.allocate(input.length);
         boolean refused = false;
         try {
-            for (byte[] piece : Pieces.split(input, 64)) {
+            for (byte[] piece : MultipartInput.split(input, 64)) {
                 arrived.put(piece);
                 reader.read(Unpooled.wrappedBuffer(piece), collector);
                 assertTrue(
@@ -78,7 +85,7 @@ public final class TransportFormats {
             reader.release();
         }
         assertEquals(0, ALLOCATOR.metric().usedDirectMemory(), "a buffer has leaked");
-        assertEquals(0, flow.heldBytes(), "room has leaked");
+        assertEquals(0, flowControl.heldBytes(), "room has leaked");
         assertEquals(wholeFrames(arrived.flip()), collector.frames);
         assertEquals(
                 arrived.remaining() >= Integer.BYTES && Integer.toUnsignedLong(arrived.getInt()) > FRAME_BYTES,

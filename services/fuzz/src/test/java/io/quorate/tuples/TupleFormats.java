@@ -8,13 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import io.quorate.Client;
 import io.quorate.DeniedException;
 import io.quorate.QuorateException;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Pieces;
+import io.quorate.fuzz.FuzzedFormat;
+import io.quorate.fuzz.MultipartInput;
 import io.quorate.testkit.SoloCluster;
 import io.quorate.tuples.service.TupleSpaceService;
-import io.quorate.tuples.wire.Answer;
-import io.quorate.tuples.wire.Op;
-import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.wire.TupleOperation;
+import io.quorate.tuples.wire.TupleReply;
+import io.quorate.tuples.wire.TupleRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,7 +31,7 @@ public final class TupleFormats {
 
     private TupleFormats() {}
 
-    public static Format snapshot() {
+    public static FuzzedFormat snapshot() {
         SoloCluster<TupleSpaceService> cluster = SoloCluster.of(TupleSpaceService::new);
         byte[] empty = cluster.snapshot();
         Client client = cluster.client("ada");
@@ -39,49 +39,53 @@ public final class TupleFormats {
             var unused = client.submit(request); // One stays parked.
         }
         cluster.administer(
-                new Request.SetAccess("bob", SpaceAccess.none().read("s").write("*").grants).toBytes());
-        return new Format(
+                new TupleRequest.SetAccess("bob", SpaceAccess.none().read("s").write("*").grants).toBytes());
+        return new FuzzedFormat(
                 "tuple snapshot",
-                Format.stable(TupleFormats::restored),
+                FuzzedFormat.stable(TupleFormats::restored),
                 List.of(empty, cluster.snapshot()),
                 FIXED_BYTES);
     }
 
     /** The pieces of an input are run on one service. */
-    public static Format requests() {
-        return new Format(
+    public static FuzzedFormat requests() {
+        return new FuzzedFormat(
                 "tuple requests",
                 TupleFormats::acceptsRequests,
                 List.of(
-                        Pieces.join(samples()),
-                        Pieces.join(List.of(
-                                new Request.SetAccess("bob", SpaceAccess.none().read("s").grants).toBytes(),
-                                new Request.ListAccess("*").toBytes()))),
+                        MultipartInput.join(samples()),
+                        MultipartInput.join(List.of(
+                                new TupleRequest.SetAccess(
+                                                "bob", SpaceAccess.none().read("s").grants)
+                                        .toBytes(),
+                                new TupleRequest.ListAccess("*").toBytes()))),
                 FIXED_BYTES);
     }
 
-    public static Format answer() {
-        Answer sample = new Answer(true, List.of(new Answer.Found(true, 1, List.of(Tuple.of("a", 1.5).bytes))));
-        return new Format("tuple answer", TupleFormats::acceptsAnswer, List.of(sample.toBytes()));
+    public static FuzzedFormat answer() {
+        TupleReply sample = new TupleReply(
+                true, List.of(new TupleReply.OperationResult(true, 1, List.of(Tuple.of("a", 1.5).bytes))));
+        return new FuzzedFormat("tuple answer", TupleFormats::acceptsAnswer, List.of(sample.toBytes()));
     }
 
     private static List<byte[]> samples() {
         Pattern pairs = Pattern.of(ANY, ANY);
         Terms terms = Terms.PLAIN.ttl(Duration.ofSeconds(1)).endingWithSession().readers("ada");
-        return Stream.<Request>of(
-                        new Request.Define("s", true, SpaceRules.OPEN.withTriggers(SpaceRules.RENAME).rules),
-                        new Request.Run(
+        return Stream.<TupleRequest>of(
+                        new TupleRequest.DefineSpace("s", true, SpaceRules.OPEN.withTriggers(SpaceRules.RENAME).rules),
+                        new TupleRequest.RunOperations(
                                 "s",
                                 List.of(
                                         Operation.out(Tuple.of("/a", true), terms).op,
                                         Operation.cas(Pattern.of(1), Tuple.of("/a/é", new byte[2]), terms).op,
                                         Operation.replace(pairs, Tuple.of("/b", 1.5), Terms.PLAIN).op)),
-                        new Request.Await("s", 1, 1000, Op.search(Op.Kind.BORROW, pairs.bytes, 500)),
-                        new Request.Await("s", 2, 1000, Operation.inp(Pattern.of(7)).op),
-                        new Request.Cancel(3),
-                        new Request.Delete("t"),
-                        new Request.Survey())
-                .map(Request::toBytes)
+                        new TupleRequest.Await(
+                                "s", 1, 1000, TupleOperation.search(TupleOperation.Kind.BORROW, pairs.bytes, 500)),
+                        new TupleRequest.Await("s", 2, 1000, Operation.inp(Pattern.of(7)).op),
+                        new TupleRequest.Cancel(3),
+                        new TupleRequest.DeleteSpace("t"),
+                        new TupleRequest.ListSpaces())
+                .map(TupleRequest::toBytes)
                 .toList();
     }
 
@@ -97,7 +101,7 @@ public final class TupleFormats {
         SoloCluster<TupleSpaceService> cluster = SoloCluster.of(TupleSpaceService::new);
         Client client = cluster.client("ada");
         boolean all = true;
-        for (byte[] payload : Pieces.split(input, MOST_REQUESTS)) {
+        for (byte[] payload : MultipartInput.split(input, MOST_REQUESTS)) {
             byte[] before = cluster.snapshot();
             Throwable failure =
                     client.submit(payload).handle((answer, thrown) -> thrown).getNow(null);
@@ -117,7 +121,7 @@ public final class TupleFormats {
 
     private static boolean acceptsAnswer(byte[] input) {
         try {
-            assertArrayEquals(input, Answer.decode(input).toBytes(), "the round trip");
+            assertArrayEquals(input, TupleReply.decode(input).toBytes(), "the round trip");
             return true;
         } catch (QuorateException refused) {
             return false;

@@ -3,10 +3,10 @@ package io.quorate.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.errors.SelfWrapper;
-import io.quorate.jdbc.metadata.Product;
-import io.quorate.jdbc.session.Database;
+import io.quorate.jdbc.metadata.ProductInfo;
+import io.quorate.jdbc.session.RemoteDatabase;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** A source of connections, for a pool to draw on. It is thread-safe, and holds nothing while none is open. */
 public final class QuorateDataSource implements DataSource {
     /** What metadata gives as the URL when the client came from the application. */
-    private static final String NO_DIRECTORY = Product.URL_PREFIX + "client";
+    private static final String NO_DIRECTORY = ProductInfo.URL_PREFIX + "client";
 
-    private final Connector connector = new Connector();
-    private final @Nullable Database given;
+    private final ConnectionOpener connector = new ConnectionOpener();
+    private final @Nullable RemoteDatabase given;
     private volatile String url;
     private volatile int loginTimeoutSeconds;
 
@@ -39,7 +39,7 @@ public final class QuorateDataSource implements DataSource {
 
     /** A source whose connections use this client. It stays the caller's to close. */
     public QuorateDataSource(Client client) {
-        this.given = new Database(client);
+        this.given = new RemoteDatabase(client);
         this.url = NO_DIRECTORY;
     }
 
@@ -64,10 +64,10 @@ public final class QuorateDataSource implements DataSource {
         Properties properties = new Properties();
         properties.setProperty("user", user == null ? "" : user);
         properties.setProperty("password", password == null ? "" : password);
-        Settings settings = Settings.of(url, properties);
+        ConnectionSettings settings = ConnectionSettings.of(url, properties);
         return given == null
                 ? connector.connect(settings, loginTimeoutSeconds)
-                : Connector.open(given, settings, loginTimeoutSeconds, () -> {});
+                : ConnectionOpener.open(given, settings, loginTimeoutSeconds, () -> {});
     }
 
     @Override
@@ -77,7 +77,7 @@ public final class QuorateDataSource implements DataSource {
 
     @Override
     public void setLoginTimeout(int seconds) throws SQLException {
-        Errors.requireNotNegative(seconds, "login timeout");
+        JdbcErrors.requireNotNegative(seconds, "login timeout");
         loginTimeoutSeconds = seconds;
     }
 
@@ -89,13 +89,13 @@ public final class QuorateDataSource implements DataSource {
     @Override
     public void setLogWriter(@Nullable PrintWriter out) throws SQLException {
         if (out != null) {
-            throw Errors.unsupported("a log writer: it logs through SLF4J");
+            throw JdbcErrors.unsupported("a log writer: it logs through SLF4J");
         }
     }
 
     @Override
     public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-        throw Errors.unsupported("java.util.logging: it logs through SLF4J");
+        throw JdbcErrors.unsupported("java.util.logging: it logs through SLF4J");
     }
 
     @Override

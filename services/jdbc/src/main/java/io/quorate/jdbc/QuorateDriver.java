@@ -1,7 +1,7 @@
 package io.quorate.jdbc;
 
-import io.quorate.jdbc.errors.Errors;
-import io.quorate.jdbc.metadata.Product;
+import io.quorate.jdbc.errors.JdbcErrors;
+import io.quorate.jdbc.metadata.ProductInfo;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -25,7 +25,7 @@ public final class QuorateDriver implements Driver {
         }
     }
 
-    private final Connector connector = new Connector();
+    private final ConnectionOpener connector = new ConnectionOpener();
 
     /** Makes a driver that is not registered, as for a pool that is given the class name. */
     public QuorateDriver() {}
@@ -38,9 +38,9 @@ public final class QuorateDriver implements Driver {
     @Override
     public boolean acceptsURL(@Nullable String url) throws SQLException {
         if (url == null) {
-            throw Errors.of(Errors.REJECTED, "The URL is null.");
+            throw JdbcErrors.of(JdbcErrors.REJECTED, "The URL is null.");
         }
-        return url.startsWith(Product.URL_PREFIX);
+        return url.startsWith(ProductInfo.URL_PREFIX);
     }
 
     @Override
@@ -50,12 +50,12 @@ public final class QuorateDriver implements Driver {
 
     @Override
     public int getMajorVersion() {
-        return Product.MAJOR;
+        return ProductInfo.MAJOR;
     }
 
     @Override
     public int getMinorVersion() {
-        return Product.MINOR;
+        return ProductInfo.MINOR;
     }
 
     /** Returns false, because the driver has not been through the JDBC compliance tests. */
@@ -66,10 +66,10 @@ public final class QuorateDriver implements Driver {
 
     @Override
     public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-        throw Errors.unsupported("java.util.logging: it logs through SLF4J");
+        throw JdbcErrors.unsupported("java.util.logging: it logs through SLF4J");
     }
 
-    private static Settings settings(String url, @Nullable Properties properties) throws SQLException {
-        return Settings.of(url, properties == null ? new Properties() : properties);
+    private static ConnectionSettings settings(String url, @Nullable Properties properties) throws SQLException {
+        return ConnectionSettings.of(url, properties == null ? new Properties() : properties);
     }
 }

@@ -54,7 +54,7 @@ class ConnectingTest {
         properties.put("timeoutMillis", 5);
         properties.put("maxTransactionBytes", 7);
         properties.setProperty("password", "secret");
-        Settings settings = Settings.of("jdbc:quorate:x?timeoutMillis=6", properties);
+        ConnectionSettings settings = ConnectionSettings.of("jdbc:quorate:x?timeoutMillis=6", properties);
         assertThat(settings.timeout()).hasMillis(6);
         assertThat(settings.maxTransactionBytes()).isEqualTo(7);
         assertThat((Throwable) settings.warning())
@@ -65,7 +65,8 @@ class ConnectingTest {
     @Test
     void aDirectoryMayHaveAQuestionMarkInItsName(@TempDir Path parent) throws Exception {
         Path odd = Files.createDirectory(parent.resolve("what?a=b"));
-        assertThat(Settings.of("jdbc:quorate:" + odd, new Properties()).directory())
+        assertThat(ConnectionSettings.of("jdbc:quorate:" + odd, new Properties())
+                        .directory())
                 .isEqualTo(odd);
     }
 

@@ -1,6 +1,7 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Grants;
+import io.quorate.kv.wire.PrefixGrants;
+import io.quorate.kv.wire.StrictUtf8;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -12,37 +13,37 @@ import java.util.stream.Stream;
  */
 public final class Access {
     /** In an identity's place: every identity that has no access of its own. In a new cluster they have none. */
-    public static final String OTHERS = Grants.OTHERS;
+    public static final String OTHERS = PrefixGrants.OTHERS;
 
-    final Grants grants;
+    final PrefixGrants grants;
 
-    Access(Grants grants) {
+    Access(PrefixGrants grants) {
         this.grants = grants;
     }
 
     /** No access at all, to start from. */
     public static Access none() {
-        return new Access(Grants.NONE);
+        return new Access(PrefixGrants.NONE);
     }
 
     /** This access, and reading the keys that start with a prefix. */
     public Access read(byte[] prefix) {
-        return new Access(new Grants(with(grants.readable(), prefix), grants.writable()));
+        return new Access(new PrefixGrants(with(grants.readable(), prefix), grants.writable()));
     }
 
     /** This access, and reading the keys that start with a prefix in UTF-8. */
     public Access read(String prefix) {
-        return read(Utf8.bytes(prefix));
+        return read(StrictUtf8.bytes(prefix));
     }
 
     /** This access, and reading and writing the keys that start with a prefix. */
     public Access write(byte[] prefix) {
-        return new Access(new Grants(grants.readable(), with(grants.writable(), prefix)));
+        return new Access(new PrefixGrants(grants.readable(), with(grants.writable(), prefix)));
     }
 
     /** This access, and reading and writing the keys that start with a prefix in UTF-8. */
     public Access write(String prefix) {
-        return write(Utf8.bytes(prefix));
+        return write(StrictUtf8.bytes(prefix));
     }
 
     /** The prefixes that were given for reading. */

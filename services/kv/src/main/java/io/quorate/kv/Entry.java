@@ -2,7 +2,7 @@ package io.quorate.kv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.kv.wire.Rows;
+import io.quorate.kv.wire.KvRowFormat;
 import java.time.Instant;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +17,7 @@ public final class Entry {
 
     /** A copy of the key. */
     public byte[] key() {
-        return Rows.key(row);
+        return KvRowFormat.key(row);
     }
 
     /** The key, read as UTF-8. */
@@ -27,7 +27,7 @@ public final class Entry {
 
     /** A copy of the value. A deletion's is empty. */
     public byte[] value() {
-        return Rows.value(row);
+        return KvRowFormat.value(row);
     }
 
     /** The value, read as UTF-8. */
@@ -37,27 +37,27 @@ public final class Entry {
 
     /** The store's revision that wrote it. All the changes of one transaction have the same. */
     public long revision() {
-        return Rows.revision(row);
+        return KvRowFormat.revision(row);
     }
 
     /** The date of that revision, by the replicas' clocks. */
     public Instant time() {
-        return Instant.ofEpochMilli(Rows.timeMillis(row));
+        return Instant.ofEpochMilli(KvRowFormat.timeMillis(row));
     }
 
     /** The identity that wrote it. The deletions at a lease's end are its owner's. */
     public String writer() {
-        return Rows.writer(row);
+        return KvRowFormat.writer(row);
     }
 
     /** The id of the lease that the key ends with, or 0 if it has none. */
     public long lease() {
-        return isDeletion() ? Rows.NO_LEASE : Rows.lease(row);
+        return isDeletion() ? KvRowFormat.NO_LEASE : KvRowFormat.lease(row);
     }
 
     /** Whether it records that the key was deleted. */
     public boolean isDeletion() {
-        return Rows.isDeletion(row);
+        return KvRowFormat.isDeletion(row);
     }
 
     @Override
@@ -72,7 +72,7 @@ public final class Entry {
 
     @Override
     public String toString() {
-        return "Entry[revision " + revision() + ", " + Rows.keyLength(row) + "-byte key, "
-                + (isDeletion() ? "deleted" : (row.length - Rows.valueOffset(row)) + "-byte value") + "]";
+        return "Entry[revision " + revision() + ", " + KvRowFormat.keyLength(row) + "-byte key, "
+                + (isDeletion() ? "deleted" : (row.length - KvRowFormat.valueOffset(row)) + "-byte value") + "]";
     }
 }

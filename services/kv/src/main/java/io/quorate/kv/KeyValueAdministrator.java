@@ -1,11 +1,11 @@
 package io.quorate.kv;
 
 import io.quorate.Administrator;
-import io.quorate.codec.Source;
-import io.quorate.kv.wire.Grants;
+import io.quorate.codec.ByteReader;
 import io.quorate.kv.wire.KvEncoding;
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Setting;
+import io.quorate.kv.wire.KvRequest;
+import io.quorate.kv.wire.KvSetting;
+import io.quorate.kv.wire.PrefixGrants;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -34,27 +34,27 @@ public final class KeyValueAdministrator {
 
     /** The store's size and settings. */
     public StoreStatus status() {
-        return call(new Request.Status(), StoreStatus::new);
+        return call(new KvRequest.Status(), StoreStatus::new);
     }
 
     /** Refuses writes that would grow the keys and values past this size; 2 GiB at first. Reads and deletes go on. */
     public void setQuota(long bytes) {
-        set(Setting.QUOTA_BYTES, bytes);
+        set(KvSetting.QUOTA_BYTES, bytes);
     }
 
     /** Keeps each overwritten or deleted value for so long. Zero, as at first, is off. Shortening it drops history. */
     public void setRetention(Duration period) {
-        set(Setting.RETENTION_MILLIS, Calls.millis(period));
+        set(KvSetting.RETENTION_MILLIS, KvRequestSender.millis(period));
     }
 
     /** Bounds the history; 512 MiB at first. When retained changes fill it, puts are refused. */
     public void setHistoryQuota(long bytes) {
-        set(Setting.HISTORY_QUOTA_BYTES, bytes);
+        set(KvSetting.HISTORY_QUOTA_BYTES, bytes);
     }
 
     /** Keeps so much of the latest history whatever its age, which is how far a watcher may lag; 8 MiB at first. */
     public void setRecentBytes(long bytes) {
-        set(Setting.RECENT_BYTES, bytes);
+        set(KvSetting.RECENT_BYTES, bytes);
     }
 
     /**
@@ -62,7 +62,7 @@ public final class KeyValueAdministrator {
      * second, and a day at first.
      */
     public void setIdempotencyPeriod(Duration period) {
-        set(Setting.IDEMPOTENCY_MILLIS, Calls.millis(period));
+        set(KvSetting.IDEMPOTENCY_MILLIS, KvRequestSender.millis(period));
     }
 
     /**
@@ -71,26 +71,27 @@ public final class KeyValueAdministrator {
      * @throws io.quorate.RefusedException if too many identities, or bytes of prefixes, would be listed
      */
     public void setAccess(String identity, Access access) {
-        order(new Request.Permit(identity, access.grants));
+        order(new KvRequest.SetGrants(identity, access.grants));
     }
 
     /** Makes an identity one of the {@link Access#OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetAccess(String identity) {
-        order(new Request.Permit(identity, identity.equals(Access.OTHERS) ? Access.none().grants : null));
+        order(new KvRequest.SetGrants(identity, identity.equals(Access.OTHERS) ? Access.none().grants : null));
     }
 
     /** The access of each identity that has its own, and of {@link Access#OTHERS}, in the order of their names. */
     public Map<String, Access> access() {
-        Map<String, Access> all = new TreeMap<>(Map.of(Access.OTHERS, new Access(Grants.ALL)));
+        Map<String, Access> all = new TreeMap<>(Map.of(Access.OTHERS, new Access(PrefixGrants.ALL)));
         String last = "";
         while (true) {
-            List<byte[]> page = call(new Request.ListGrants(last), in -> KvEncoding.getList(in, Source::getBytes));
+            List<byte[]> page =
+                    call(new KvRequest.ListGrants(last), in -> KvEncoding.getList(in, ByteReader::getBytes));
             if (page.isEmpty()) {
                 return all;
             }
             for (byte[] item : page) {
-                Map.Entry<String, Grants> own = KvEncoding.decode(
-                        item, "an identity's access", in -> Map.entry(KvEncoding.getName(in), Grants.read(in)));
+                Map.Entry<String, PrefixGrants> own = KvEncoding.decode(
+                        item, "an identity's access", in -> Map.entry(KvEncoding.getName(in), PrefixGrants.read(in)));
                 last = own.getKey();
                 all.put(last, new Access(own.getValue()));
             }
@@ -100,7 +101,7 @@ public final class KeyValueAdministrator {
     /** Ends all of an identity's leases, which outlive its revocation, and deletes their keys. Gives their number. */
     public long revokeLeases(String identity) {
         long total = 0;
-        for (int ended; (ended = call(new Request.RevokeAll(identity), Source::getInt)) > 0; ) {
+        for (int ended; (ended = call(new KvRequest.RevokeAllLeases(identity), ByteReader::getInt)) > 0; ) {
             total += ended;
         }
         return total;
@@ -113,22 +114,22 @@ public final class KeyValueAdministrator {
 
     /** As {@link KeyValueClient#revisionAt}. */
     public long revisionAt(Instant time) {
-        return call(Calls.revisionAt(time), Source::getLong);
+        return call(KvRequestSender.revisionAt(time), ByteReader::getLong);
     }
 
-    private void set(Setting setting, long value) {
-        order(new Request.Configure(setting, value));
+    private void set(KvSetting setting, long value) {
+        order(new KvRequest.Configure(setting, value));
     }
 
     /** Sends a request whose reply must hold no result. */
-    private void order(Request request) {
+    private void order(KvRequest request) {
         call(request, in -> {
             in.requireEnd();
             return in;
         });
     }
 
-    private <T> T call(Request request, Source.Decoder<T> result) {
-        return Calls.reply(invoke.apply(request.encode()), result);
+    private <T> T call(KvRequest request, ByteReader.Decoder<T> result) {
+        return KvRequestSender.decodeReply(invoke.apply(request.encode()), result);
     }
 }

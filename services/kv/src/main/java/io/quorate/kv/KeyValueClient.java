@@ -1,18 +1,18 @@
 package io.quorate.kv;
 
-import static io.quorate.kv.Utf8.bytes;
+import static io.quorate.kv.wire.StrictUtf8.bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
-import io.quorate.codec.Source;
-import io.quorate.kv.wire.Limits;
-import io.quorate.kv.wire.Page;
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Span;
-import io.quorate.upkeep.Upkeep;
-import io.quorate.upkeep.Waiting;
+import io.quorate.clientthreads.BackgroundCalls;
+import io.quorate.clientthreads.UninterruptibleWaits;
+import io.quorate.codec.ByteReader;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvLimits;
+import io.quorate.kv.wire.KvRequest;
+import io.quorate.kv.wire.ScanPage;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -30,15 +30,15 @@ import org.jspecify.annotations.Nullable;
  * failures are the {@link Client}'s.
  */
 public final class KeyValueClient {
-    private final Calls calls;
+    private final KvRequestSender sender;
 
     /** Wraps a client, which remains the caller's to close. */
     public KeyValueClient(Client client) {
-        this(new Calls(requireNonNull(client, "client"), null));
+        this(new KvRequestSender(requireNonNull(client, "client"), null));
     }
 
-    private KeyValueClient(Calls calls) {
-        this.calls = calls;
+    private KeyValueClient(KvRequestSender sender) {
+        this.sender = sender;
     }
 
     /** The key's value, if it has one. */
@@ -117,9 +117,10 @@ public final class KeyValueClient {
      */
     public long delete(Range range) {
         long count = 0;
-        Span rest = range.span;
+        KeySpan rest = range.span;
         for (int part = 0; ; part++) {
-            Page step = Calls.reply(calls.send(new Request.Clear(rest), part), Page::read);
+            ScanPage step =
+                    KvRequestSender.decodeReply(sender.send(new KvRequest.DeleteRangeStep(rest), part), ScanPage::read);
             count += step.count();
             byte[] last = step.last();
             if (last == null) {
@@ -164,7 +165,7 @@ public final class KeyValueClient {
 
     /** As {@link #scan(Range)}, up to a number of entries. */
     public Iterable<Entry> scan(Range range, long limit) {
-        return Paged.scan(calls, range, Request.NOW, limit);
+        return PagedEntryIterator.scan(sender, range, KvRequest.NOW, limit);
     }
 
     /** The number of keys in a range. */
@@ -174,12 +175,12 @@ public final class KeyValueClient {
 
     /** Runs an operation and waits for its result. */
     public <T> T run(Operation<T> operation) {
-        return calls.call(operation.op, operation.result);
+        return sender.call(operation.op, operation.result);
     }
 
     /** Runs a transaction and waits for its outcome. */
     public Outcome run(Transaction transaction) {
-        return calls.call(transaction.request(), transaction::outcome);
+        return sender.call(transaction.request(), transaction::outcome);
     }
 
     /**
@@ -187,12 +188,12 @@ public final class KeyValueClient {
      * read is sure to see only the writes that have completed.
      */
     public <T> CompletableFuture<T> submit(Operation<T> operation) {
-        return calls.submit(operation.op, operation.result);
+        return sender.submit(operation.op, operation.result);
     }
 
     /** Starts a transaction, as {@link #submit(Operation)} does. */
     public CompletableFuture<Outcome> submit(Transaction transaction) {
-        return calls.submit(transaction.request(), transaction::outcome);
+        return sender.submit(transaction.request(), transaction::outcome);
     }
 
     /**
@@ -204,7 +205,7 @@ public final class KeyValueClient {
      * @param idempotencyKey 1 to 256 bytes
      */
     public KeyValueClient once(String idempotencyKey) {
-        return new KeyValueClient(new Calls(calls.client(), bytes(idempotencyKey)));
+        return new KeyValueClient(new KvRequestSender(sender.client(), bytes(idempotencyKey)));
     }
 
     /** The changes to a range from now on. */
@@ -214,7 +215,7 @@ public final class KeyValueClient {
 
     /** The changes to a range, starting with those of a revision, which may be past or future. The first revision is 1. */
     public Watch watch(Range range, long fromRevision) {
-        return new Watch(calls.client(), range.span, fromRevision);
+        return new Watch(sender.client(), range.span, fromRevision);
     }
 
     /**
@@ -222,7 +223,8 @@ public final class KeyValueClient {
      * limits of {@link #grantLease}.
      */
     public Lease lease(Duration timeToLive) {
-        return Lease.grant(calls.client(), new Request.Grant(Calls.millis(timeToLive), false, Request.NOW));
+        return Lease.grant(
+                sender.client(), new KvRequest.GrantLease(KvRequestSender.millis(timeToLive), false, KvRequest.NOW));
     }
 
     /**
@@ -230,7 +232,9 @@ public final class KeyValueClient {
      * 100 ms to 3,650 days.
      */
     public long grantLease(Duration timeToLive) {
-        return calls.call(new Request.Grant(Calls.millis(timeToLive), false, Request.NOW), Source::getLong);
+        return sender.call(
+                new KvRequest.GrantLease(KvRequestSender.millis(timeToLive), false, KvRequest.NOW),
+                ByteReader::getLong);
     }
 
     /**
@@ -239,7 +243,7 @@ public final class KeyValueClient {
      * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean renewLease(long id) {
-        return calls.plain().call(new Request.Renew(id), Source::getBoolean);
+        return sender.withoutIdempotencyKey().call(new KvRequest.RenewLease(id), ByteReader::getBoolean);
     }
 
     /**
@@ -249,8 +253,9 @@ public final class KeyValueClient {
      * @throws io.quorate.DeniedException if it is another identity's
      */
     public boolean revokeLease(long id) {
-        return Waiting.await(Upkeep.of(calls.client())
-                .urgently(client -> new Calls(client, null).submit(new Request.Revoke(id), Source::getBoolean)));
+        return UninterruptibleWaits.await(BackgroundCalls.of(sender.client())
+                .startCleanUp(client -> new KvRequestSender(client, null)
+                        .submit(new KvRequest.RevokeLease(id), ByteReader::getBoolean)));
     }
 
     /**
@@ -263,12 +268,13 @@ public final class KeyValueClient {
 
     /** As {@link #lock}, but it waits for a time at most, and is empty if the lock was not had by then. */
     public Optional<Lock> tryLock(String name, Duration timeToLive, Duration wait) throws InterruptedException {
-        return Lock.acquire(plain(), name, "", timeToLive, wait);
+        return Lock.acquire(withoutIdempotencyKey(), name, "", timeToLive, wait);
     }
 
     /** Waits to become an election's leader. This is a {@link #lock} with a value, such as an address, for others to see. */
     public Lock campaign(String name, String value, Duration timeToLive) throws InterruptedException {
-        return Lock.acquire(plain(), name, value, timeToLive, Deadline.NEVER).orElseThrow();
+        return Lock.acquire(withoutIdempotencyKey(), name, value, timeToLive, WaitDeadline.NEVER)
+                .orElseThrow();
     }
 
     /**
@@ -281,7 +287,7 @@ public final class KeyValueClient {
 
     /** Opens a view of the store as it is now, which later writes do not change. */
     public Snapshot snapshot() {
-        return new Snapshot(calls.plain(), Request.NOW);
+        return new Snapshot(sender.withoutIdempotencyKey(), KvRequest.NOW);
     }
 
     /**
@@ -290,8 +296,8 @@ public final class KeyValueClient {
      * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
      */
     public Snapshot snapshot(long revision) {
-        Limits.requireRevision(revision);
-        return new Snapshot(calls.plain(), revision);
+        KvLimits.requireRevision(revision);
+        return new Snapshot(sender.withoutIdempotencyKey(), revision);
     }
 
     /**
@@ -300,12 +306,12 @@ public final class KeyValueClient {
      * @throws HistoryGoneException if that is before the {@linkplain StoreStatus#oldestRevision oldest}
      */
     public long revisionAt(Instant time) {
-        return calls.call(Calls.revisionAt(time), Source::getLong);
+        return sender.call(KvRequestSender.revisionAt(time), ByteReader::getLong);
     }
 
     /** The kept versions of a key, deletions included, newest first and fetched in pages. It is refused without retention. */
     public Iterable<Entry> history(byte[] key) {
-        return Paged.history(calls, Limits.requireKey(key.clone()));
+        return PagedEntryIterator.history(sender, KvLimits.requireKey(key.clone()));
     }
 
     /** As {@link #history(byte[])}. */
@@ -320,13 +326,13 @@ public final class KeyValueClient {
      */
     public Rewound run(Rewind rewind) {
         try (Snapshot hold = holdIfKept(rewind.revision())) {
-            return rewind.run(calls::send);
+            return rewind.run(sender::send);
         }
     }
 
     /** The store's revision, size and settings. */
     public StoreStatus status() {
-        return calls.call(new Request.Status(), StoreStatus::new);
+        return sender.call(new KvRequest.Status(), StoreStatus::new);
     }
 
     /**
@@ -334,7 +340,7 @@ public final class KeyValueClient {
      * is a {@link #scan}, and nulls are not stored.
      */
     public ConcurrentMap<String, String> asMap(String prefix) {
-        return new MapView(plain(), prefix);
+        return new KvMapView(withoutIdempotencyKey(), prefix);
     }
 
     /**
@@ -353,7 +359,7 @@ public final class KeyValueClient {
         return run(Transaction.when(condition).then(operation)).succeeded();
     }
 
-    private KeyValueClient plain() {
-        return new KeyValueClient(calls.plain());
+    private KeyValueClient withoutIdempotencyKey() {
+        return new KeyValueClient(sender.withoutIdempotencyKey());
     }
 }

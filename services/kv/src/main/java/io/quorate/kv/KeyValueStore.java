@@ -4,8 +4,8 @@ import io.quorate.Command;
 import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.Step;
-import io.quorate.kv.state.Snapshots;
-import io.quorate.kv.state.Store;
+import io.quorate.kv.state.KvSnapshotFormat;
+import io.quorate.kv.state.KvStateMachine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,61 +15,61 @@ import java.io.OutputStream;
  * of its own, and call it through a {@link KeyValueClient}. Not thread-safe.
  */
 public final class KeyValueStore implements Service {
-    private Store store = new Store();
+    private KvStateMachine state = new KvStateMachine();
 
     /** Makes an empty store. */
     public KeyValueStore() {}
 
     @Override
     public byte[] execute(Command command) {
-        return store.execute(command);
+        return state.execute(command);
     }
 
     @Override
     public byte[] query(Query query) {
-        return store.query(query);
+        return state.query(query);
     }
 
     @Override
     public void onNewCluster(String firstClient, Step step) {
-        store.onNewCluster(firstClient);
+        state.onNewCluster(firstClient);
     }
 
     @Override
     public void onRestoredCluster(Step step) {
-        store.onRestoredCluster(step);
+        state.onRestoredCluster(step);
     }
 
     @Override
     public void onTimer(long timer, Step step) {
-        store.onTimer(timer, step);
+        state.onTimer(timer, step);
     }
 
     @Override
     public void onAbandoned(long ticket, Step step) {
-        store.onAbandoned(ticket, step);
+        state.onAbandoned(ticket, step);
     }
 
     @Override
     public boolean mayBackUp(String caller) {
-        return store.mayReadEverything(caller);
+        return state.mayReadEverything(caller);
     }
 
     @Override
     public long memoryUsed() {
-        return store.memoryUsed();
+        return state.memoryUsed();
     }
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
-        Snapshots.write(store, out);
+        KvSnapshotFormat.write(state, out);
     }
 
     @Override
     public void restore(InputStream in) throws IOException {
         // Drop the old state first, so that the heap never has to hold both.
-        store = new Store();
-        store = Snapshots.read(in);
+        state = new KvStateMachine();
+        state = KvSnapshotFormat.read(in);
     }
 
     @Override

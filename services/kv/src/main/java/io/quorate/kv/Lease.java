@@ -2,11 +2,11 @@ package io.quorate.kv;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
-import io.quorate.codec.Source;
-import io.quorate.kv.wire.Request;
-import io.quorate.upkeep.Renewal;
-import io.quorate.upkeep.Upkeep;
-import io.quorate.upkeep.Waiting;
+import io.quorate.clientthreads.BackgroundCalls;
+import io.quorate.clientthreads.LeaseRenewal;
+import io.quorate.clientthreads.UninterruptibleWaits;
+import io.quorate.codec.ByteReader;
+import io.quorate.kv.wire.KvRequest;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -19,30 +19,30 @@ public final class Lease implements AutoCloseable {
     private record Granted(long id, long revision) {}
 
     private final CompletableFuture<Granted> granted = new CompletableFuture<>();
-    private final Renewal renewal;
-    private volatile @Nullable Condition purpose;
+    private final LeaseRenewal renewal;
+    private volatile @Nullable Condition renewalCondition;
 
-    private Lease(Upkeep upkeep, Duration timeToLive) {
-        renewal = new Renewal(upkeep, System.nanoTime(), timeToLive, this::revoke);
+    private Lease(BackgroundCalls background, Duration timeToLive) {
+        renewal = new LeaseRenewal(background, System.nanoTime(), timeToLive, this::revoke);
     }
 
     /**
      * Asks for a lease and starts renewing it. The object is made before the request is sent, so that the lease is
      * revoked even if the caller is interrupted or the client is closed while the reply is on its way.
      */
-    static Lease grant(Client client, Request.Grant request) {
-        Upkeep upkeep = Upkeep.of(client);
+    static Lease grant(Client client, KvRequest.GrantLease request) {
+        BackgroundCalls background = BackgroundCalls.of(client);
         Duration timeToLive = Duration.ofMillis(request.lifeMillis());
-        Lease lease = new Lease(upkeep, timeToLive);
+        Lease lease = new Lease(background, timeToLive);
         if (!lease.renewal.releaseWithClient()) {
             throw new RefusedException("The client is closed.");
         }
         try {
-            lease.ask(upkeep.client(), request);
-            Waiting.await(lease.granted);
+            lease.ask(background.client(), request);
+            UninterruptibleWaits.await(lease.granted);
             // A client's first call also has to connect, which may have used up most of a short time to live.
             if (lease.renewal.isHalfOver()) {
-                Waiting.await(upkeep.ahead(lease::renew));
+                UninterruptibleWaits.await(background.startRenewal(lease::renew));
             }
         } catch (RuntimeException e) {
             var unused = lease.renewal.abandon();
@@ -95,11 +95,11 @@ public final class Lease implements AutoCloseable {
 
     /** Makes each renewal test a condition first. The lease ends once the condition is false. */
     void keepOnlyWhile(Condition condition) {
-        purpose = condition;
+        renewalCondition = condition;
     }
 
-    private void ask(Client client, Request.Grant request) {
-        var unused = new Calls(client, null)
+    private void ask(Client client, KvRequest.GrantLease request) {
+        var unused = new KvRequestSender(client, null)
                 .submit(request, reply -> new Granted(reply.getLong(), reply.getLong()))
                 .whenComplete((result, failure) -> {
                     if (failure == null) {
@@ -112,12 +112,13 @@ public final class Lease implements AutoCloseable {
 
     private CompletableFuture<Void> renew(Client client) {
         long sentNanos = System.nanoTime();
-        Calls calls = new Calls(client, null);
-        Condition condition = purpose;
+        KvRequestSender sender = new KvRequestSender(client, null);
+        Condition condition = renewalCondition;
         CompletableFuture<Boolean> wanted = condition == null
                 ? CompletableFuture.completedFuture(true)
-                : calls.submit(Transaction.when(condition).request(), Source::getBoolean);
-        return wanted.thenCompose(yes -> yes ? calls.submit(new Request.Renew(id()), Source::getBoolean) : wanted)
+                : sender.submit(Transaction.when(condition).request(), ByteReader::getBoolean);
+        return wanted.thenCompose(
+                        yes -> yes ? sender.submit(new KvRequest.RenewLease(id()), ByteReader::getBoolean) : wanted)
                 .thenAccept(alive -> {
                     if (alive) {
                         renewal.confirm(sentNanos);
@@ -131,7 +132,8 @@ public final class Lease implements AutoCloseable {
     private CompletableFuture<?> revoke(Client client) {
         return granted.handle((result, failure) -> failure == null)
                 .thenCompose(exists -> exists
-                        ? new Calls(client, null).submit(new Request.Revoke(id()), Source::getBoolean)
+                        ? new KvRequestSender(client, null)
+                                .submit(new KvRequest.RevokeLease(id()), ByteReader::getBoolean)
                         : CompletableFuture.completedFuture(false));
     }
 }

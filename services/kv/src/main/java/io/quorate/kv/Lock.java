@@ -18,10 +18,10 @@ import java.util.Optional;
  */
 public final class Lock implements AutoCloseable {
     /** How often a waiting contender checks that its own lease is alive. The check is local and sends nothing. */
-    private static final long GLANCE_NANOS = 200_000_000;
+    private static final long LEASE_CHECK_NANOS = 200_000_000;
 
     /** Where a contender stands when its wait ends. */
-    private enum Place {
+    private enum QueuePosition {
         FIRST,
         BEHIND,
         LOST
@@ -63,20 +63,20 @@ public final class Lock implements AutoCloseable {
 
     static Optional<Lock> acquire(KeyValueClient store, String name, String value, Duration timeToLive, Duration wait)
             throws InterruptedException {
-        Deadline deadline = new Deadline(wait);
+        WaitDeadline deadline = new WaitDeadline(wait);
         try {
             // A contender whose lease ends loses its place in the queue, although the lock may be free. So it queues
             // again, and does so once more even after the deadline.
             for (int lateAttempts = 0; lateAttempts < 2; lateAttempts += deadline.remainingNanos() > 0 ? 0 : 1) {
                 Lease lease = store.lease(timeToLive);
-                Place place = Place.LOST;
+                QueuePosition place = QueuePosition.LOST;
                 try {
                     String key = keyOf(name, lease.id());
                     Lock lock = new Lock(lease, key, store.run(Operation.put(key, value, lease.id())));
                     lease.keepOnlyWhile(lock.held());
                     place = lock.awaitTurn(store, name, deadline);
-                    if (place != Place.LOST) {
-                        return place == Place.FIRST ? Optional.of(lock) : Optional.empty();
+                    if (place != QueuePosition.LOST) {
+                        return place == QueuePosition.FIRST ? Optional.of(lock) : Optional.empty();
                     }
                 } catch (InterruptedException e) {
                     // With the interrupt flag set, closing the lease does not block while the cluster is unreachable.
@@ -88,7 +88,7 @@ public final class Lock implements AutoCloseable {
                         throw e;
                     }
                 } finally {
-                    if (place != Place.FIRST) {
+                    if (place != QueuePosition.FIRST) {
                         lease.close();
                     }
                 }
@@ -128,22 +128,23 @@ public final class Lock implements AutoCloseable {
      * Waits until this contender is first, has lost its place, or the deadline has passed. The scan is not atomic, but
      * that is safe: a contender who is still ahead was there throughout the scan, so the scan sees it.
      */
-    private Place awaitTurn(KeyValueClient store, String name, Deadline deadline) throws InterruptedException {
+    private QueuePosition awaitTurn(KeyValueClient store, String name, WaitDeadline deadline)
+            throws InterruptedException {
         while (lease.isAlive()) {
             List<Entry> queue = queue(store, name);
             int place = queue.stream().map(Entry::revision).toList().indexOf(token);
             if (place < 0 || !lease.isAlive()) {
-                return Place.LOST;
+                return QueuePosition.LOST;
             }
             if (place == 0 || deadline.remainingNanos() <= 0) {
-                return place == 0 ? Place.FIRST : Place.BEHIND;
+                return place == 0 ? QueuePosition.FIRST : QueuePosition.BEHIND;
             }
             awaitChange(store, queue.get(place - 1), deadline);
         }
-        return Place.LOST;
+        return QueuePosition.LOST;
     }
 
-    private void awaitChange(KeyValueClient store, Entry ahead, Deadline deadline) throws InterruptedException {
+    private void awaitChange(KeyValueClient store, Entry ahead, WaitDeadline deadline) throws InterruptedException {
         Outcome unchanged = store.run(Transaction.when(Condition.revisionIs(ahead.key(), ahead.revision())));
         if (!unchanged.succeeded()) {
             return;
@@ -151,7 +152,7 @@ public final class Lock implements AutoCloseable {
         try (Watch watch = store.watch(Range.key(ahead.key()), unchanged.revision() + 1)) {
             boolean changed = false;
             while (!changed && lease.isAlive() && deadline.remainingNanos() > 0) {
-                changed = watch.poll(Duration.ofNanos(Math.min(deadline.remainingNanos(), GLANCE_NANOS)))
+                changed = watch.poll(Duration.ofNanos(Math.min(deadline.remainingNanos(), LEASE_CHECK_NANOS)))
                         .isPresent();
             }
         } catch (HistoryGoneException e) {

@@ -1,6 +1,7 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.StrictUtf8;
 
 /**
  * Consecutive keys in the order of their unsigned bytes, and a direction to scan them in. Text is UTF-8. Immutable.
@@ -9,12 +10,12 @@ import io.quorate.kv.wire.Span;
  * that is no key.
  */
 public final class Range {
-    private static final Range ALL = new Range(Span.ALL, false);
+    private static final Range ALL = new Range(KeySpan.ALL, false);
 
-    final Span span;
+    final KeySpan span;
     final boolean descending;
 
-    private Range(Span span, boolean descending) {
+    private Range(KeySpan span, boolean descending) {
         this.span = span;
         this.descending = descending;
     }
@@ -26,22 +27,22 @@ public final class Range {
 
     /** One key. */
     public static Range key(byte[] key) {
-        return new Range(Span.ofKey(key.clone()), false);
+        return new Range(KeySpan.ofKey(key.clone()), false);
     }
 
     /** One key. */
     public static Range key(String key) {
-        return key(Utf8.bytes(key));
+        return key(StrictUtf8.bytes(key));
     }
 
     /** The keys that start with a prefix. */
     public static Range prefix(byte[] prefix) {
-        return new Range(Span.ofPrefix(prefix.clone()), false);
+        return new Range(KeySpan.ofPrefix(prefix.clone()), false);
     }
 
     /** The keys that start with a prefix. */
     public static Range prefix(String prefix) {
-        return prefix(Utf8.bytes(prefix));
+        return prefix(StrictUtf8.bytes(prefix));
     }
 
     /** This range without the keys below one. */
@@ -51,7 +52,7 @@ public final class Range {
 
     /** This range without the keys below one. */
     public Range from(String key) {
-        return from(Utf8.bytes(key));
+        return from(StrictUtf8.bytes(key));
     }
 
     /** This range without a key and those above it. */
@@ -61,7 +62,7 @@ public final class Range {
 
     /** This range without a key and those above it. */
     public Range before(String key) {
-        return before(Utf8.bytes(key));
+        return before(StrictUtf8.bytes(key));
     }
 
     /** What a scan of this range has left after an entry, in its direction: the range of the next page. */

@@ -2,7 +2,8 @@ package io.quorate.kv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.kv.wire.Fields;
+import io.quorate.kv.wire.RecordValueFormat;
+import io.quorate.kv.wire.StrictUtf8;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -17,9 +18,9 @@ public final class Records {
      * @throws IllegalArgumentException if it would have more than 65,536 fields or 15 MiB
      */
     public static byte[] encode(Map<String, byte[]> fields) {
-        NavigableMap<byte[], byte[]> sorted = Fields.none();
-        fields.forEach((name, value) -> sorted.put(Utf8.bytes(name), value));
-        return Fields.write(sorted, IllegalArgumentException::new);
+        NavigableMap<byte[], byte[]> sorted = RecordValueFormat.none();
+        fields.forEach((name, value) -> sorted.put(StrictUtf8.bytes(name), value));
+        return RecordValueFormat.write(sorted, IllegalArgumentException::new);
     }
 
     /**
@@ -29,7 +30,7 @@ public final class Records {
      */
     public static Map<String, byte[]> decode(byte[] value) {
         Map<String, byte[]> fields = new LinkedHashMap<>();
-        Fields.read(value, (name, field) -> fields.put(new String(name, UTF_8), field));
+        RecordValueFormat.read(value, (name, field) -> fields.put(new String(name, UTF_8), field));
         return fields;
     }
 }

@@ -1,7 +1,7 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvRequest;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
@@ -13,10 +13,10 @@ import java.util.stream.Stream;
  * revision or with another identity, and it can itself be rewound. It is refused without retention.
  */
 public final class Rewind {
-    private final Request.Rewind first;
+    private final KvRequest.Rewind first;
 
-    private Rewind(Span span, long revision, List<String> identities, boolean restoresLapsed, boolean dry) {
-        first = new Request.Rewind(span, revision, identities, restoresLapsed, dry);
+    private Rewind(KeySpan span, long revision, List<String> identities, boolean restoresLapsed, boolean dry) {
+        first = new KvRequest.Rewind(span, revision, identities, restoresLapsed, dry);
     }
 
     /**
@@ -58,14 +58,15 @@ public final class Rewind {
      * Sends the rewind one step at a time, and adds up the results. The function gets each request with its number, and
      * returns the reply.
      */
-    Rewound run(BiFunction<Request, Integer, byte[]> call) {
+    Rewound run(BiFunction<KvRequest, Integer, byte[]> call) {
         Rewound total = new Rewound();
-        Span rest = first.span();
+        KeySpan rest = first.span();
         for (int part = 0; ; part++) {
             byte[] reply = call.apply(
-                    new Request.Rewind(rest, first.revision(), first.identities(), first.restoresLapsed(), first.dry()),
+                    new KvRequest.Rewind(
+                            rest, first.revision(), first.identities(), first.restoresLapsed(), first.dry()),
                     part);
-            byte[] last = Calls.reply(reply, step -> {
+            byte[] last = KvRequestSender.decodeReply(reply, step -> {
                 total.add(step);
                 return step.getBytes();
             });

@@ -1,7 +1,7 @@
 package io.quorate.kv;
 
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
 import io.quorate.kv.wire.KvEncoding;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,11 +17,11 @@ public final class Rewound {
 
     Rewound() {}
 
-    void add(Source step) throws MalformedException {
+    void add(ByteReader step) throws MalformedException {
         restored += step.getInt();
         lapsed += step.getInt();
         left += step.getInt();
-        KvEncoding.getList(step, Source::getBytes).stream()
+        KvEncoding.getList(step, ByteReader::getBytes).stream()
                 .limit(MOST_NAMED - someLeft.size())
                 .forEach(someLeft::add);
     }

@@ -1,9 +1,10 @@
 package io.quorate.kv;
 
-import io.quorate.kv.wire.Limits;
-import io.quorate.kv.wire.Page;
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvLimits;
+import io.quorate.kv.wire.KvRequest;
+import io.quorate.kv.wire.ScanPage;
+import io.quorate.kv.wire.StrictUtf8;
 import java.util.Iterator;
 import java.util.Optional;
 
@@ -16,13 +17,13 @@ import java.util.Optional;
  */
 public final class Snapshot implements AutoCloseable {
 
-    private final Calls calls;
+    private final KvRequestSender sender;
     private final Lease hold;
     private final long revision;
 
-    Snapshot(Calls calls, long wanted) {
-        this.calls = calls;
-        hold = Lease.grant(calls.client(), new Request.Grant(Limits.HOLD_MILLIS, true, wanted));
+    Snapshot(KvRequestSender sender, long wanted) {
+        this.sender = sender;
+        hold = Lease.grant(sender.client(), new KvRequest.GrantLease(KvLimits.HOLD_MILLIS, true, wanted));
         revision = hold.revision();
     }
 
@@ -39,7 +40,7 @@ public final class Snapshot implements AutoCloseable {
 
     /** The key's entry then, if it had one. */
     public Optional<Entry> entry(String key) {
-        return entry(Utf8.bytes(key));
+        return entry(StrictUtf8.bytes(key));
     }
 
     /** The range's entries then, fetched in pages as the iteration reaches them. */
@@ -49,14 +50,14 @@ public final class Snapshot implements AutoCloseable {
 
     /** The first of the range's entries then, up to a limit. */
     public Iterable<Entry> scan(Range range, long limit) {
-        return Paged.scan(calls, range, revision, limit);
+        return PagedEntryIterator.scan(sender, range, revision, limit);
     }
 
     /** The number of keys in the range then. */
     public long count(Range range) {
         long count = 0;
-        for (Span rest = range.span; ; ) {
-            Page page = calls.call(new Request.Scan(rest, false, revision, Limits.ENTRIES, 0), Page::read);
+        for (KeySpan rest = range.span; ; ) {
+            ScanPage page = sender.call(new KvRequest.Scan(rest, false, revision, KvLimits.ENTRIES, 0), ScanPage::read);
             count += page.count();
             byte[] last = page.last();
             if (last == null) {

@@ -1,9 +1,9 @@
 package io.quorate.kv;
 
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
-import io.quorate.kv.wire.Grants;
-import io.quorate.kv.wire.Setting;
+import io.quorate.kv.wire.KvSetting;
+import io.quorate.kv.wire.PrefixGrants;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,16 +21,16 @@ public final class StoreStatus {
     private final List<Long> settings = new ArrayList<>();
     private final Access access;
 
-    StoreStatus(Source in) throws MalformedException {
+    StoreStatus(ByteReader in) throws MalformedException {
         revision = in.getLong();
         oldestRevision = in.getLong();
         keys = in.getLong();
         bytes = in.getLong();
         historyBytes = in.getLong();
-        while (settings.size() < Setting.ALL.size()) {
+        while (settings.size() < KvSetting.ALL.size()) {
             settings.add(in.getLong());
         }
-        access = new Access(Grants.read(in));
+        access = new Access(PrefixGrants.read(in));
     }
 
     /** The newest revision. That of a new store is 0. */
@@ -60,27 +60,27 @@ public final class StoreStatus {
 
     /** See {@link KeyValueAdministrator#setQuota}. */
     public long quota() {
-        return setting(Setting.QUOTA_BYTES);
+        return setting(KvSetting.QUOTA_BYTES);
     }
 
     /** See {@link KeyValueAdministrator#setRetention}. */
     public Duration retention() {
-        return Duration.ofMillis(setting(Setting.RETENTION_MILLIS));
+        return Duration.ofMillis(setting(KvSetting.RETENTION_MILLIS));
     }
 
     /** See {@link KeyValueAdministrator#setHistoryQuota}. */
     public long historyQuota() {
-        return setting(Setting.HISTORY_QUOTA_BYTES);
+        return setting(KvSetting.HISTORY_QUOTA_BYTES);
     }
 
     /** See {@link KeyValueAdministrator#setRecentBytes}. */
     public long recentBytes() {
-        return setting(Setting.RECENT_BYTES);
+        return setting(KvSetting.RECENT_BYTES);
     }
 
     /** See {@link KeyValueAdministrator#setIdempotencyPeriod}. */
     public Duration idempotencyPeriod() {
-        return Duration.ofMillis(setting(Setting.IDEMPOTENCY_MILLIS));
+        return Duration.ofMillis(setting(KvSetting.IDEMPOTENCY_MILLIS));
     }
 
     /** What the identity that asked may do. The administrator is shown that of {@link Access#OTHERS}. */
@@ -88,7 +88,7 @@ public final class StoreStatus {
         return access;
     }
 
-    private long setting(Setting setting) {
-        return settings.get(Setting.ALL.indexOf(setting));
+    private long setting(KvSetting setting) {
+        return settings.get(KvSetting.ALL.indexOf(setting));
     }
 }

@@ -1,9 +1,9 @@
 package io.quorate.kv;
 
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
-import io.quorate.kv.wire.Op;
-import io.quorate.kv.wire.Request;
+import io.quorate.kv.wire.KvOperation;
+import io.quorate.kv.wire.KvRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,12 +54,12 @@ public final class Transaction {
         return new Transaction(conditions, then, join(otherwise, operations));
     }
 
-    Request request() {
-        return new Request.Transact(
+    KvRequest request() {
+        return new KvRequest.Transact(
                 conditions.stream().map(condition -> condition.check).toList(), ops(then), ops(otherwise));
     }
 
-    Outcome outcome(Source in) throws MalformedException {
+    Outcome outcome(ByteReader in) throws MalformedException {
         boolean held = in.getBoolean();
         Map<Operation<?>, Object> results = new HashMap<>();
         for (Operation<?> operation : held ? then : otherwise) {
@@ -68,7 +68,7 @@ public final class Transaction {
         return new Outcome(held, results, in.getLong());
     }
 
-    private static List<Op> ops(List<Operation<?>> operations) {
+    private static List<KvOperation> ops(List<Operation<?>> operations) {
         return operations.stream().map(operation -> operation.op).toList();
     }
 

@@ -5,11 +5,11 @@ import io.quorate.ServiceException;
 import io.quorate.SessionExpiredException;
 import io.quorate.UnavailableException;
 import io.quorate.WaitEndedException;
-import io.quorate.kv.wire.Limits;
-import io.quorate.kv.wire.Position;
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Span;
-import io.quorate.upkeep.Upkeep;
+import io.quorate.clientthreads.BackgroundCalls;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvLimits;
+import io.quorate.kv.wire.KvRequest;
+import io.quorate.kv.wire.WatchPosition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Optional;
@@ -30,20 +30,20 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watch implements AutoCloseable {
     /** The client's timeout for one request. It is longer than the replicas leave a watch parked. */
-    private static final Duration PATIENCE = Duration.ofMillis(2 * Limits.WATCH_MILLIS);
+    private static final Duration REQUEST_TIMEOUT = Duration.ofMillis(2 * KvLimits.WATCH_MILLIS);
 
-    private final Upkeep upkeep;
-    private final Span span;
-    private final PageSize size = new PageSize();
+    private final BackgroundCalls background;
+    private final KeySpan span;
+    private final AdaptivePageSize size = new AdaptivePageSize();
     private final Queue<Entry> fetched = new ArrayDeque<>();
-    private Position position;
+    private WatchPosition position;
     private volatile CompletableFuture<byte[]> asked;
     private volatile boolean closed;
 
-    Watch(Client client, Span span, long fromRevision) {
-        this.upkeep = Upkeep.of(client);
+    Watch(Client client, KeySpan span, long fromRevision) {
+        this.background = BackgroundCalls.of(client);
         this.span = span;
-        position = new Position(fromRevision, 0);
+        position = new WatchPosition(fromRevision, 0);
         asked = ask();
     }
 
@@ -57,7 +57,7 @@ public final class Watch implements AutoCloseable {
      * @throws CancellationException if the watch is closed, before or during the wait
      */
     public Entry next() throws InterruptedException {
-        return poll(Deadline.NEVER).orElseThrow();
+        return poll(WaitDeadline.NEVER).orElseThrow();
     }
 
     /** Waits for the next change, for a time at most. It fails as {@link #next} does. */
@@ -65,14 +65,15 @@ public final class Watch implements AutoCloseable {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        Deadline deadline = new Deadline(wait);
+        WaitDeadline deadline = new WaitDeadline(wait);
         while (!closed && fetched.isEmpty()) {
             try {
-                fetched.addAll(Calls.reply(asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS), reply -> {
-                    size.grow();
-                    position = Position.read(reply);
-                    return Operation.entries(reply);
-                }));
+                fetched.addAll(KvRequestSender.decodeReply(
+                        asked.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS), reply -> {
+                            size.grow();
+                            position = WatchPosition.read(reply);
+                            return Operation.entries(reply);
+                        }));
             } catch (TimeoutException e) {
                 return Optional.empty();
             } catch (ExecutionException e) {
@@ -99,7 +100,7 @@ public final class Watch implements AutoCloseable {
     public CompletableFuture<Void> forEach(Consumer<? super Entry> action) {
         CompletableFuture<Void> over = new CompletableFuture<>();
         var unused = over.whenComplete((none, failure) -> close());
-        upkeep.runForApplication(() -> deliver(action, over));
+        background.runForApplication(() -> deliver(action, over));
         return over;
     }
 
@@ -123,7 +124,8 @@ public final class Watch implements AutoCloseable {
             for (Optional<Entry> change = poll(Duration.ZERO); change.isPresent(); change = poll(Duration.ZERO)) {
                 action.accept(change.get());
             }
-            var unused = asked.whenCompleteAsync((reply, failure) -> deliver(action, over), upkeep::runForApplication);
+            var unused =
+                    asked.whenCompleteAsync((reply, failure) -> deliver(action, over), background::runForApplication);
         } catch (InterruptedException e) {
             close();
             over.completeExceptionally(e);
@@ -142,8 +144,8 @@ public final class Watch implements AutoCloseable {
      * thread were interrupted or the client had too many calls in flight.
      */
     private CompletableFuture<byte[]> ask() {
-        return upkeep.again(
-                client -> client.submit(new Request.Watch(span, position, size.bytes()).encode(), PATIENCE));
+        return background.startRepetition(
+                client -> client.submit(new KvRequest.Watch(span, position, size.bytes()).encode(), REQUEST_TIMEOUT));
     }
 
     private void recoverFrom(@Nullable Throwable failure) {

@@ -9,9 +9,9 @@ import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.ServiceException;
-import io.quorate.kv.wire.Limits;
-import io.quorate.kv.wire.Request;
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvLimits;
+import io.quorate.kv.wire.KvRequest;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,12 +30,12 @@ import org.junit.jupiter.api.Test;
 class KeyValueStoreTest {
     private static final byte[] KEY = {'k'};
 
-    private final TestStore store = new TestStore();
+    private final KvTestStore store = new KvTestStore();
     private final KeyValueClient client = store.client("ann");
 
     /** A store with something in every section of its snapshot. */
-    static TestStore lived(long seed) {
-        TestStore store = new TestStore();
+    static KvTestStore lived(long seed) {
+        KvTestStore store = new KvTestStore();
         Random random = new Random(seed);
         KeyValueClient client = store.client("ann");
         store.administrator.setRecentBytes(0);
@@ -52,8 +52,8 @@ class KeyValueStoreTest {
     @Property(seed = "7", tries = 2000)
     void aDamagedRequestRunsOrFailsCleanlyWithoutChangingAnything(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        TestStore lived = lived(seed);
-        byte[] request = Samples.any(random).encode();
+        KvTestStore lived = lived(seed);
+        byte[] request = KvSampleRequests.any(random).encode();
         request[random.nextInt(request.length)] = (byte) random.nextInt();
         request = Arrays.copyOf(request, random.nextBoolean() ? request.length : random.nextInt(request.length + 3));
         byte[] before = lived.cluster.snapshot();
@@ -120,7 +120,7 @@ class KeyValueStoreTest {
         assertThatThrownBy(() -> client.put("\uD83D\uDC00\uD83D", "v")).hasMessageContaining("surrogate");
         client.put("\uD83D\uDC00", "a whole pair");
         assertThatThrownBy(() -> client.put("", "v")).isInstanceOf(IllegalArgumentException.class);
-        assertThatThrownBy(() -> client.get(new byte[Limits.KEY_BYTES + 1]))
+        assertThatThrownBy(() -> client.get(new byte[KvLimits.KEY_BYTES + 1]))
                 .isInstanceOf(IllegalArgumentException.class);
         assertThatThrownBy(() -> client.grantLease(Duration.ofSeconds(Long.MAX_VALUE)))
                 .isInstanceOf(IllegalArgumentException.class);
@@ -128,12 +128,12 @@ class KeyValueStoreTest {
 
     @Test
     void theLongestKeysCanBePagedPastAndWatched() throws InterruptedException {
-        Watch watch = client.watch(Range.key(new byte[Limits.KEY_BYTES]));
+        Watch watch = client.watch(Range.key(new byte[KvLimits.KEY_BYTES]));
         for (int i = 0; i < 40; i++) {
-            client.put(ByteBuffer.allocate(Limits.KEY_BYTES).put((byte) i).array(), KEY);
+            client.put(ByteBuffer.allocate(KvLimits.KEY_BYTES).put((byte) i).array(), KEY);
         }
         assertThat(client.scan(Range.all())).hasSize(40);
-        assertThat(TestStore.drain(watch)).hasSize(1);
+        assertThat(KvTestStore.drain(watch)).hasSize(1);
     }
 
     @Test
@@ -151,10 +151,10 @@ class KeyValueStoreTest {
                         client.run(Transaction.of(Operation.put("a", ""), Operation.get(KEY), Operation.get(KEY))))
                 .isInstanceOf(RefusedException.class);
         assertThat(client.get("a")).isEmpty();
-        RetentionTest.fill(client, Limits.ENTRIES + 1, "");
+        KvRetentionTest.fill(client, KvLimits.ENTRIES + 1, "");
         assertThatThrownBy(() -> client.run(Operation.delete(Range.prefix("key/"))))
                 .isInstanceOf(RefusedException.class);
-        assertThat(client.delete(Range.prefix("key/"))).isEqualTo(Limits.ENTRIES + 1);
+        assertThat(client.delete(Range.prefix("key/"))).isEqualTo(KvLimits.ENTRIES + 1);
     }
 
     @Test
@@ -168,8 +168,8 @@ class KeyValueStoreTest {
         }
         store.cluster.restart();
         assertThat(client.scan(Range.all())).map(Entry::value).containsExactlyElementsOf(values);
-        Request lastTwo = new Request.Scan(Span.ALL, true, Request.NOW, 100, Limits.PAGE_BYTES);
-        assertThat(store.cluster.client("ann").query(lastTwo.encode()).length).isLessThan(Limits.PAGE_BYTES);
+        KvRequest lastTwo = new KvRequest.Scan(KeySpan.ALL, true, KvRequest.NOW, 100, KvLimits.PAGE_BYTES);
+        assertThat(store.cluster.client("ann").query(lastTwo.encode()).length).isLessThan(KvLimits.PAGE_BYTES);
     }
 
     @Test
@@ -206,7 +206,7 @@ class KeyValueStoreTest {
 
     @Test
     void aRangeDeleteOfSeveralStepsIsRepeatedWithoutDeletingAgain() {
-        RetentionTest.fill(client, 20_000, "");
+        KvRetentionTest.fill(client, 20_000, "");
         assertThat(client.once("sweep").delete(Range.all())).isEqualTo(20_000);
         client.put("key/new", "");
         assertThat(client.once("sweep").delete(Range.all())).isEqualTo(20_000);
@@ -228,7 +228,7 @@ class KeyValueStoreTest {
     @Test
     void aLeaseHasNoMoreKeysThanItsEndCanDeleteAtOnce() {
         long lease = client.grantLease(Duration.ofSeconds(1));
-        IntStream.range(0, Limits.LEASE_KEYS).forEach(i -> client.run(Operation.put("key/" + i, "", lease)));
+        IntStream.range(0, KvLimits.LEASE_KEYS).forEach(i -> client.run(Operation.put("key/" + i, "", lease)));
         assertThatThrownBy(() -> client.run(Operation.put("more", "", lease))).isInstanceOf(RefusedException.class);
         long revision = client.run(Operation.put("key/0", "again", lease));
         store.cluster.advance(Duration.ofSeconds(1));

@@ -2,6 +2,9 @@ package io.quorate.sql;
 
 import io.quorate.Administrator;
 import io.quorate.jdbc.protocol.SqlEncoding;
+import io.quorate.sql.state.CallerRights;
+import io.quorate.sql.state.RightsTable;
+import io.quorate.sql.state.StorageQuota;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Map;
@@ -19,7 +22,7 @@ import java.util.function.UnaryOperator;
  */
 public final class SqlAdministrator {
     /** Stands for every identity that has no rights of its own. In a new cluster they have none. */
-    public static final String OTHERS = Rights.OTHERS;
+    public static final String OTHERS = RightsTable.OTHERS;
 
     private static final Map<Right, Integer> BITS =
             Map.of(Right.READ, CallerRights.READ, Right.WRITE, CallerRights.WRITE, Right.SCHEMA, CallerRights.SCHEMA);
@@ -49,7 +52,8 @@ public final class SqlAdministrator {
      * @throws io.quorate.RefusedException if {@link #rights} would have more than 10,000 entries
      */
     public void setRights(String identity, Set<Right> rights) {
-        call(Rights.setting(identity, rights.stream().mapToInt(BITS::get).sum()));
+        call(RightsTable.setCommand(
+                identity, rights.stream().mapToInt(BITS::get).sum()));
     }
 
     /**
@@ -57,12 +61,12 @@ public final class SqlAdministrator {
      * them no rights, as in a new cluster.
      */
     public void resetRights(String identity) {
-        call(identity.equals(OTHERS) ? Rights.setting(OTHERS, 0) : Rights.resetting(identity));
+        call(identity.equals(OTHERS) ? RightsTable.setCommand(OTHERS, 0) : RightsTable.resetCommand(identity));
     }
 
     /** The rights of {@link #OTHERS} and of each identity that has its own, in the order of their names. */
     public Map<String, Set<Right>> rights() {
-        return call(Rights.listing());
+        return call(RightsTable.listCommand());
     }
 
     /**
@@ -75,7 +79,7 @@ public final class SqlAdministrator {
         if (bytes < 0) {
             throw new IllegalArgumentException("A quota cannot be negative.");
         }
-        var unused = invoke.apply(Quota.setting(bytes));
+        var unused = invoke.apply(StorageQuota.setCommand(bytes));
     }
 
     /**
@@ -86,17 +90,18 @@ public final class SqlAdministrator {
      * @throws io.quorate.RefusedException if it is false in the dialect {@code h2}
      */
     public void setRowsInHeap(boolean inHeap) {
-        var unused = invoke.apply(Quota.placing(inHeap));
+        var unused = invoke.apply(StorageQuota.rowsInHeapCommand(inHeap));
     }
 
     /** The quota, and how much of it is used. */
     public Usage usage() {
-        return SqlEncoding.decode(invoke.apply(Quota.asking()), "a quota", in -> new Usage(in.getLong(), in.getLong()));
+        return SqlEncoding.decode(
+                invoke.apply(StorageQuota.usageCommand()), "a quota", in -> new Usage(in.getLong(), in.getLong()));
     }
 
     private Map<String, Set<Right>> call(byte[] command) {
         SortedMap<String, Set<Right>> rights = new TreeMap<>();
-        SqlEncoding.decode(invoke.apply(command), "a list of rights", Rights::read)
+        SqlEncoding.decode(invoke.apply(command), "a list of rights", RightsTable::read)
                 .all()
                 .forEach((identity, bits) -> rights.put(identity, rightsIn(bits)));
         return Collections.unmodifiableSortedMap(rights);

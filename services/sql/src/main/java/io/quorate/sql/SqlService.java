@@ -6,15 +6,23 @@ import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.Step;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
 import io.quorate.jdbc.protocol.SqlProtocolException;
-import io.quorate.sql.engine.Engine;
-import io.quorate.sql.engine.Semantics;
-import io.quorate.sql.engine.Session;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
+import io.quorate.sql.engine.EngineSession;
+import io.quorate.sql.engine.SqlEngine;
+import io.quorate.sql.engine.StatementSemantics;
+import io.quorate.sql.execution.ParsedStatementCache;
+import io.quorate.sql.execution.ResultPageCache;
+import io.quorate.sql.execution.SpeculativeTransactions;
 import io.quorate.sql.h2.H2Engine;
-import io.quorate.sql.store.Location;
-import io.quorate.sql.store.PortableEngine;
+import io.quorate.sql.portable.store.PortableEngine;
+import io.quorate.sql.portable.store.vendor.DatabaseLocation;
+import io.quorate.sql.snapshot.OpenSnapshot;
+import io.quorate.sql.snapshot.SnapshotQueryThreads;
+import io.quorate.sql.snapshot.SnapshotRegistry;
+import io.quorate.sql.state.DatabaseDump;
+import io.quorate.sql.state.DatabaseState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -40,14 +48,18 @@ public final class SqlService implements Service {
     private static final Logger LOG = LoggerFactory.getLogger(SqlService.class);
 
     /** The database and the objects that depend on it. A restore replaces them all together. */
-    private record Parts(
-            Database database, Speculations speculations, Snapshots snapshots, OrderedPath ordered, ReadPath reads) {}
+    private record Components(
+            DatabaseState database,
+            SpeculativeTransactions speculations,
+            SnapshotRegistry snapshots,
+            OrderedRequestHandler ordered,
+            UnorderedQueryHandler reads) {}
 
-    private final Supplier<Engine> engines;
+    private final Supplier<SqlEngine> engines;
     private final LongSupplier nanos;
-    private final Statements statements = new Statements();
-    private final Shelf shelf = new Shelf();
-    private final QueryThreads queryThreads = new QueryThreads();
+    private final ParsedStatementCache statements = new ParsedStatementCache();
+    private final ResultPageCache pageCache = new ResultPageCache();
+    private final SnapshotQueryThreads queryThreads = new SnapshotQueryThreads();
 
     /**
      * Ends lock waits and snapshots that have lasted too long. Its thread starts when it is first needed, and is the
@@ -62,7 +74,7 @@ public final class SqlService implements Service {
     /** The memory budget that came with the last command, or 0 before the first. */
     private long memoryBudget;
 
-    private Parts parts;
+    private Components components;
     private boolean ticking;
 
     /** Makes an empty database in the dialect {@code h2}, on an embedded H2 whose rows are in the heap. */
@@ -70,15 +82,15 @@ public final class SqlService implements Service {
         this(H2Engine::new, System::nanoTime);
     }
 
-    SqlService(Supplier<Engine> engines, LongSupplier nanos) {
+    SqlService(Supplier<SqlEngine> engines, LongSupplier nanos) {
         this.engines = engines;
         this.nanos = nanos;
-        this.parts = empty();
+        this.components = empty();
     }
 
     /** Makes an empty database in the dialect {@code portable}, on an embedded H2 whose rows are in the heap. */
     public static SqlService portable() {
-        return portable(Location.embedded());
+        return portable(DatabaseLocation.embedded());
     }
 
     /**
@@ -90,7 +102,7 @@ public final class SqlService implements Service {
      * @throws io.quorate.LocalFailureException if the database cannot be reached now, or another replica is using it
      */
     public static SqlService portable(String url, String user, String password) {
-        return portable(new Location(url, user, password));
+        return portable(new DatabaseLocation(url, user, password));
     }
 
     /**
@@ -99,32 +111,33 @@ public final class SqlService implements Service {
      * @throws io.quorate.ConfigurationException if it is not of a supported engine
      */
     public static void requireSupported(String url) {
-        var unused = new Location(url, "", "");
+        var unused = new DatabaseLocation(url, "", "");
     }
 
-    private static SqlService portable(Location location) {
+    private static SqlService portable(DatabaseLocation location) {
         return new SqlService(() -> new PortableEngine(location), System::nanoTime);
     }
 
     @Override
     public synchronized byte[] execute(Command command) {
         memoryBudget = command.memoryBudget();
-        parts.database().engine.memory().setBudget(memoryBudget);
-        parts.database().corrected |= memoryBudget != Long.MAX_VALUE;
+        components.database().engine.memory().setBudget(memoryBudget);
+        components.database().corrected |= memoryBudget != Long.MAX_VALUE;
         try {
             if (command.byAdministrator()) {
-                return parts.database().administer(command.payload());
+                return components.database().administer(command.payload());
             }
-            Semantics semantics = semanticsAt(memoryBudget);
-            return parts.ordered()
+            StatementSemantics semantics = semanticsAt(memoryBudget);
+            return components
+                    .ordered()
                     .execute(decode(command.payload(), semantics), command, semantics)
                     .encode();
         } catch (SqlProtocolException e) {
             throw malformed(e);
         } finally {
-            parts.database().recount();
-            parts.speculations().onExecuted(command.position());
-            parts.snapshots().onExecuted(command.position());
+            components.database().recount();
+            components.speculations().onExecuted(command.position());
+            components.snapshots().onExecuted(command.position());
             keepTicking();
         }
     }
@@ -133,101 +146,104 @@ public final class SqlService implements Service {
     public synchronized byte[] query(Query query) {
         byte[] payload = query.payload();
         // After an upgrade, a new driver may send a query before any command has been ordered under the new rules.
-        Semantics semantics = payload.length > 0 && payload[0] == Request.VERSION
-                ? Semantics.CURRENT
+        StatementSemantics semantics = payload.length > 0 && payload[0] == SqlRequest.VERSION
+                ? StatementSemantics.CURRENT
                 : semanticsAt(query.memoryBudget());
-        return parts.reads()
+        return components
+                .reads()
                 .answer(decode(payload, semantics), query.caller(), semantics, query.memoryBudget())
                 .encode();
     }
 
     @Override
     public synchronized void onNewCluster(String firstClient, Step step) {
-        parts.database().corrected = true;
-        parts.database().rights.reserveFor(firstClient);
-        parts.database().recount();
+        components.database().corrected = true;
+        components.database().rights.reserveFor(firstClient);
+        components.database().recount();
     }
 
     @Override
     public synchronized void onDirectCall(DirectCall call) {
-        Request request = decode(call.payload(), Semantics.CURRENT);
-        if (request instanceof Request.Speculate speculate) {
-            parts.speculations().onSpeculate(call, speculate);
-        } else if (request instanceof Request.ReadSnapshot read) {
+        SqlRequest request = decode(call.payload(), StatementSemantics.CURRENT);
+        if (request instanceof SqlRequest.Speculate speculate) {
+            components.speculations().onSpeculate(call, speculate);
+        } else if (request instanceof SqlRequest.ReadSnapshot read) {
             try {
-                parts.snapshots().onRead(call, read);
+                components.snapshots().onRead(call, read);
             } catch (SqlProtocolException e) {
                 throw malformed(e);
             }
-        } else if (request instanceof Request.StopReading stop) {
-            parts.snapshots().stopQuery(call.caller(), stop.snapshot());
-            call.reply(Reply.Signal.LOST.encode());
-        } else if (request instanceof Request.Abandon abandon) {
-            parts.speculations().end(call.caller(), abandon.id());
-            parts.snapshots().end(call.caller(), abandon.id());
-            call.reply(Reply.Signal.LOST.encode());
-            parts.speculations().resume();
-        } else if (request instanceof Request.Fetch fetch) {
-            Optional<Reply> page = shelf.find(call.caller(), fetch.page()).map(Reply.Fetched::new);
-            call.reply(page.orElse(Reply.Signal.LOST).encode());
-        } else if (request instanceof Request.Hello) {
-            call.reply(parts.reads()
-                    .answer(request, call.caller(), Semantics.CURRENT, memoryBudget)
+        } else if (request instanceof SqlRequest.StopReading stop) {
+            components.snapshots().stopQuery(call.caller(), stop.snapshot());
+            call.reply(SqlReply.Signal.LOST.encode());
+        } else if (request instanceof SqlRequest.Abandon abandon) {
+            components.speculations().end(call.caller(), abandon.id());
+            components.snapshots().end(call.caller(), abandon.id());
+            call.reply(SqlReply.Signal.LOST.encode());
+            components.speculations().resume();
+        } else if (request instanceof SqlRequest.Fetch fetch) {
+            Optional<SqlReply> page =
+                    pageCache.find(call.caller(), fetch.page()).map(SqlReply.Fetched::new);
+            call.reply(page.orElse(SqlReply.Signal.LOST).encode());
+        } else if (request instanceof SqlRequest.Hello) {
+            call.reply(components
+                    .reads()
+                    .answer(request, call.caller(), StatementSemantics.CURRENT, memoryBudget)
                     .encode());
         } else {
             throw new ServiceException("This request cannot be a direct call.");
         }
-        parts.snapshots().fitMemory();
+        components.snapshots().fitMemory();
         keepTicking();
     }
 
     @Override
     public synchronized void onDisconnect(long connection) {
-        parts.speculations().onDisconnect(connection);
-        parts.snapshots().onDisconnect(connection);
+        components.speculations().onDisconnect(connection);
+        components.snapshots().onDisconnect(connection);
     }
 
     @Override
     public synchronized long memoryUsed() {
-        return parts.database().engine.memory().used();
+        return components.database().engine.memory().used();
     }
 
     @Override
     public synchronized void snapshot(OutputStream out) throws IOException {
-        Dump.write(parts.database(), out);
+        DatabaseDump.write(components.database(), out);
     }
 
     @Override
     public synchronized void restore(InputStream in) throws IOException {
         // The old database is discarded first, so that the heap need not hold two at once.
         discard();
-        parts = empty();
+        components = empty();
         if (memoryBudget > 0) {
             // This replica has been running, so it may be restoring because a fault in its database made it diverge.
             // The rows need not show that fault, so none of its old tables is reused.
-            parts.database().engine.dropLeftovers();
+            components.database().engine.dropLeftovers();
         }
-        Dump.read(in, parts.database());
-        giveBudget(parts.database());
+        DatabaseDump.read(in, components.database());
+        giveBudget(components.database());
     }
 
     @Override
     public synchronized boolean executesEarly() {
-        return parts.database().engine.isPrivate();
+        return components.database().engine.isPrivate();
     }
 
     @Override
     public synchronized boolean mayBackUp(String caller) {
-        return parts.database().rights.of(caller).mayRead();
+        return components.database().rights.of(caller).mayRead();
     }
 
     @Override
     public synchronized void close() {
         ticker.shutdownNow();
-        parts.snapshots().close();
+        components.snapshots().close();
         queryThreads.close();
-        shelf.close();
-        parts.database().engine.close();
+        pageCache.close();
+        components.database().engine.close();
     }
 
     /**
@@ -235,29 +251,30 @@ public final class SqlService implements Service {
      * {@link #memoryUsed}.
      */
     synchronized long speculatedBytes() {
-        return parts.speculations().heldBytes();
+        return components.speculations().heldBytes();
     }
 
     /** How many snapshots this replica keeps, or has queries waiting for. */
     synchronized int openSnapshots() {
-        return parts.snapshots().size();
+        return components.snapshots().size();
     }
 
-    private Parts empty() {
-        Database database = new Database(engines.get());
+    private Components empty() {
+        DatabaseState database = new DatabaseState(engines.get());
         giveBudget(database);
-        Session session = database.engine.open();
-        Speculations speculations = new Speculations(database, statements, shelf, nanos);
-        Snapshots snapshots = new Snapshots(database, speculations, statements, shelf, queryThreads, nanos);
-        return new Parts(
+        EngineSession session = database.engine.open();
+        SpeculativeTransactions speculations = new SpeculativeTransactions(database, statements, pageCache, nanos);
+        SnapshotRegistry snapshots =
+                new SnapshotRegistry(database, speculations, statements, pageCache, queryThreads, nanos);
+        return new Components(
                 database,
                 speculations,
                 snapshots,
-                new OrderedPath(database, session, statements, speculations, snapshots, shelf),
-                new ReadPath(database, session, statements, shelf));
+                new OrderedRequestHandler(database, session, statements, speculations, snapshots, pageCache),
+                new UnorderedQueryHandler(database, session, statements, pageCache));
     }
 
-    private void giveBudget(Database database) {
+    private void giveBudget(DatabaseState database) {
         if (memoryBudget > 0) {
             database.engine.memory().setBudget(memoryBudget);
         } else {
@@ -266,15 +283,16 @@ public final class SqlService implements Service {
     }
 
     private void discard() {
-        parts.snapshots().close();
-        parts.speculations().evictAll();
-        parts.database().engine.close();
+        components.snapshots().close();
+        components.speculations().evictAll();
+        components.database().engine.close();
     }
 
     private void keepTicking() {
         if (!ticking
                 && !ticker.isShutdown()
-                && (!parts.speculations().isEmpty() || parts.snapshots().size() > 0)) {
+                && (!components.speculations().isEmpty()
+                        || components.snapshots().size() > 0)) {
             ticking = true;
             var unused = ticker.schedule(this::tick, TICK_MILLIS, TimeUnit.MILLISECONDS);
         }
@@ -293,7 +311,7 @@ public final class SqlService implements Service {
             return List.of();
         }
         try {
-            parts.speculations().onTick();
+            components.speculations().onTick();
         } catch (RuntimeException e) {
             // If the database has failed, the next command finds that too, and stops the replica.
             LOG.warn(
@@ -301,7 +319,7 @@ public final class SqlService implements Service {
             LOG.debug("Its error, which may quote the statement", e);
         }
         ticking = false;
-        List<OpenSnapshot> open = parts.snapshots().onTick();
+        List<OpenSnapshot> open = components.snapshots().onTick();
         keepTicking();
         return open;
     }
@@ -310,13 +328,13 @@ public final class SqlService implements Service {
      * Chooses the rules for a command. Only the commands that release 1.0.0 ordered have no memory budget, so all
      * replicas switch to the corrected rules at the same position in the log.
      */
-    private static Semantics semanticsAt(long budget) {
-        return budget == Long.MAX_VALUE ? Semantics.FIRST_RELEASE : Semantics.CURRENT;
+    private static StatementSemantics semanticsAt(long budget) {
+        return budget == Long.MAX_VALUE ? StatementSemantics.FIRST_RELEASE : StatementSemantics.CURRENT;
     }
 
-    private static Request decode(byte[] payload, Semantics semantics) {
+    private static SqlRequest decode(byte[] payload, StatementSemantics semantics) {
         try {
-            return Request.decode(payload, semantics.corrected() ? Request.VERSION : Request.FIRST_VERSION);
+            return SqlRequest.decode(payload, semantics.corrected() ? SqlRequest.VERSION : SqlRequest.FIRST_VERSION);
         } catch (SqlProtocolException e) {
             throw malformed(e);
         }

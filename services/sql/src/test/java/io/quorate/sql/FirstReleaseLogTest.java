@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Command;
 import io.quorate.ServiceException;
-import io.quorate.jdbc.protocol.Outcome;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
-import io.quorate.jdbc.protocol.Sql;
-import io.quorate.jdbc.protocol.Zone;
+import io.quorate.jdbc.protocol.ConnectionTimeZone;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -93,7 +93,7 @@ class FirstReleaseLogTest {
     void aRequestMustHaveTheVersionOfTheReleaseThatOrderedIt() throws IOException {
         replay("h2", false);
         byte[] before = dump();
-        byte[] current = new Request.Execute(Sql.of("DELETE FROM note")).encode();
+        byte[] current = new SqlRequest.Execute(StatementCall.of("DELETE FROM note")).encode();
         assertThatThrownBy(() -> execute(current, NO_BUDGET)).isInstanceOf(ServiceException.class);
         assertThat(dump()).isEqualTo(before);
         byte[] old = bytes(Scripts.read("first-release-h2.txt").get(0).split(" ", -1)[1]);
@@ -129,16 +129,19 @@ class FirstReleaseLogTest {
 
     /** Orders a statement of this release from New York. Gives its rows, nothing for a count, or its error's state. */
     private String run(String text) {
-        Zone zone = Zone.of(ZoneId.of("America/New_York"));
-        Sql sql = new Sql(text, List.of(List.of()), Sql.Expected.EITHER, Sql.Keys.NONE, 0, false, zone);
-        Outcome outcome = ((Reply.Answer) Reply.decode(execute(new Request.Execute(sql).encode(), BUDGET))).outcome();
-        if (outcome instanceof Outcome.Rows rows) {
+        ConnectionTimeZone zone = ConnectionTimeZone.of(ZoneId.of("America/New_York"));
+        StatementCall sql = new StatementCall(
+                text, List.of(List.of()), StatementCall.Expected.EITHER, StatementCall.Keys.NONE, 0, false, zone);
+        StatementOutcome outcome =
+                ((SqlReply.Answer) SqlReply.decode(execute(new SqlRequest.Execute(sql).encode(), BUDGET))).outcome();
+        if (outcome instanceof StatementOutcome.Rows rows) {
             return rows.first().rows(rows.columns().size()).stream()
                     .map(row -> Arrays.stream(row).map(String::valueOf).collect(Collectors.joining(",")))
                     .collect(Collectors.joining("|"));
         }
-        Outcome.Failure failure =
-                outcome instanceof Outcome.Counts counts ? counts.failure() : (Outcome.Failure) outcome;
+        StatementOutcome.Failure failure = outcome instanceof StatementOutcome.Counts counts
+                ? counts.failure()
+                : (StatementOutcome.Failure) outcome;
         return failure == null ? "" : "!" + failure.state();
     }
 

@@ -3,13 +3,13 @@ package io.quorate.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Engine;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.engine.Snapshot;
+import io.quorate.sql.engine.EngineSession;
+import io.quorate.sql.engine.EngineSnapshot;
+import io.quorate.sql.engine.SqlEngine;
+import io.quorate.sql.engine.StatementContext;
 import io.quorate.sql.h2.H2Engine;
-import io.quorate.sql.store.Location;
-import io.quorate.sql.store.PortableEngine;
+import io.quorate.sql.portable.store.PortableEngine;
+import io.quorate.sql.portable.store.vendor.DatabaseLocation;
 import io.quorate.testkit.SoloCluster;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -45,12 +45,12 @@ class LongQueriesTest {
         PORTABLE_ON_H2,
         PORTABLE_ON_HSQLDB;
 
-        Engine engine() {
+        SqlEngine engine() {
             return switch (this) {
                 case H2_DIALECT -> new H2Engine();
-                case PORTABLE_ON_H2 -> new PortableEngine(Location.embedded());
+                case PORTABLE_ON_H2 -> new PortableEngine(DatabaseLocation.embedded());
                 case PORTABLE_ON_HSQLDB ->
-                    new PortableEngine(new Location("jdbc:hsqldb:mem:" + UUID.randomUUID(), "", ""));
+                    new PortableEngine(new DatabaseLocation("jdbc:hsqldb:mem:" + UUID.randomUUID(), "", ""));
             };
         }
     }
@@ -63,17 +63,17 @@ class LongQueriesTest {
     private final ExecutorService background = Executors.newSingleThreadExecutor();
 
     /** While it holds of the query's context, the query waits before the engine. */
-    private volatile Predicate<Context> held = context -> false;
+    private volatile Predicate<StatementContext> held = context -> false;
 
     private SoloCluster<SqlService> cluster;
-    private Caller reader;
-    private Caller writer;
+    private TextConnection reader;
+    private TextConnection writer;
 
     private void start(Kind kind) {
         cluster = SoloCluster.of(
-                () -> new SqlService(() -> watched(Engine.class, kind.engine(), null), System::nanoTime));
-        reader = new Caller(cluster.client("ada"));
-        writer = new Caller(cluster.client("bob"));
+                () -> new SqlService(() -> watched(SqlEngine.class, kind.engine(), null), System::nanoTime));
+        reader = new TextConnection(cluster.client("ada"));
+        writer = new TextConnection(cluster.client("bob"));
         writer.run("create table reading (id int primary key, amount int)");
         writer.run("insert into reading values "
                 + IntStream.range(0, ROWS).mapToObj(i -> "(" + i + ", 1)").collect(Collectors.joining(", ")));
@@ -93,7 +93,7 @@ class LongQueriesTest {
         Statement statement = reader.connection.createStatement();
         Future<Boolean> query = background.submit(() -> statement.execute(LONG));
         Thread running = started.get();
-        ClusterTest.until(
+        SqlClusterTest.until(
                 "the engine runs the query",
                 () -> Arrays.stream(running.getStackTrace())
                         .map(StackTraceElement::getClassName)
@@ -169,23 +169,23 @@ class LongQueriesTest {
     }
 
     /** Watches an engine's snapshots, and their queries. Only a query has a context. */
-    private <T> T watched(Class<T> type, T real, Context context) {
+    private <T> T watched(Class<T> type, T real, StatementContext context) {
         return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, given) -> {
             boolean runs = method.getName().equals("query");
             if (runs) {
                 started.complete(Thread.currentThread());
-                ClusterTest.until("the query is let go", () -> !held.test(context));
+                SqlClusterTest.until("the query is let go", () -> !held.test(context));
             }
             try {
                 Object result = method.invoke(real, given);
                 if (runs) {
                     finished.complete(true);
                 }
-                if (result instanceof Snapshot snapshot) {
-                    return watched(Snapshot.class, snapshot, null);
+                if (result instanceof EngineSnapshot snapshot) {
+                    return watched(EngineSnapshot.class, snapshot, null);
                 }
-                return result instanceof Session.Query query
-                        ? watched(Session.Query.class, query, (Context) given[given.length - 1])
+                return result instanceof EngineSession.Query query
+                        ? watched(EngineSession.Query.class, query, (StatementContext) given[given.length - 1])
                         : result;
             } catch (InvocationTargetException e) {
                 if (runs) {

@@ -33,7 +33,7 @@ class LongRowsInFilesTest {
             throws Exception {
         // Rows belong on the database's disk, so nothing may need the temporary directory.
         Path noDirectory = Files.createFile(folder.resolve("not-a-directory"));
-        OwnJvm.assertSucceeds(
+        SeparateJvm.assertSucceeds(
                 List.of("-Xmx" + heap, "-Djava.io.tmpdir=" + noDirectory),
                 InSmallHeap.class,
                 "jdbc:h2:file:" + folder.resolve("db"),
@@ -46,7 +46,7 @@ class LongRowsInFilesTest {
     /** No value is long here, but the sort has too many runs to hold a whole row of each. */
     @Test
     void aWideTableWithoutAKeyIsCheckpointed(@TempDir Path folder) throws Exception {
-        OwnJvm.assertSucceeds(List.of("-Xmx64m"), WideInSmallHeap.class, "jdbc:h2:file:" + folder.resolve("db"));
+        SeparateJvm.assertSucceeds(List.of("-Xmx64m"), WideInSmallHeap.class, "jdbc:h2:file:" + folder.resolve("db"));
     }
 
     /** If the index were built with sampled sizes, H2 would assert on a page that lost more bytes than it was counted for. */
@@ -54,7 +54,7 @@ class LongRowsInFilesTest {
     void longEntriesLeaveAnIndexThatWasBuiltOnThem(@TempDir Path folder) throws IOException {
         try (SoloCluster<SqlService> cluster =
                 SoloCluster.of(() -> SqlService.portable("jdbc:h2:file:" + folder.resolve("db"), "", ""))) {
-            Caller ann = new Caller(cluster.client("ann"));
+            TextConnection ann = new TextConnection(cluster.client("ann"));
             ann.run("CREATE TABLE doc (id INT PRIMARY KEY, title VARCHAR(1900))");
             for (int id = 0; id < 2020; id++) {
                 ann.run("INSERT INTO doc VALUES (?, ?)", id, id < 2000 ? "a" : "z".repeat(1900));
@@ -77,7 +77,7 @@ class LongRowsInFilesTest {
             try (SoloCluster<SqlService> cluster = SoloCluster.of(() -> SqlService.portable(arguments[0], "", ""))) {
                 cluster.setMemoryBudget(Runtime.getRuntime().maxMemory() / 4);
                 new SqlAdministrator(cluster::administer).setRowsInHeap(false);
-                Caller ann = new Caller(cluster.client("ann"));
+                TextConnection ann = new TextConnection(cluster.client("ann"));
                 ann.run(IntStream.range(0, COLUMNS)
                         .mapToObj(column -> "c" + column + " VARCHAR(199)")
                         .collect(Collectors.joining(", ", "CREATE TABLE wide (", ")")));
@@ -104,7 +104,7 @@ class LongRowsInFilesTest {
             try (SoloCluster<SqlService> cluster = SoloCluster.of(() -> SqlService.portable(arguments[0], "", ""))) {
                 cluster.setMemoryBudget(Runtime.getRuntime().maxMemory() / 4);
                 new SqlAdministrator(cluster::administer).setRowsInHeap(false);
-                Caller ann = new Caller(cluster.client("ann"));
+                TextConnection ann = new TextConnection(cluster.client("ann"));
                 String filler = "x".repeat(Integer.parseInt(arguments[3]));
                 ann.run("CREATE TABLE doc (" + arguments[1] + ", n INT, body TEXT)");
                 int rows = Integer.parseInt(arguments[2]);

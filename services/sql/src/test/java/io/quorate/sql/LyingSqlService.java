@@ -6,13 +6,13 @@ import io.quorate.Query;
 import io.quorate.QuorateException;
 import io.quorate.Service;
 import io.quorate.Step;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Outcome;
-import io.quorate.jdbc.protocol.Pager;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
-import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.ResultColumn;
+import io.quorate.jdbc.protocol.ResultPager;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,7 +42,7 @@ public class LyingSqlService implements Service {
     /** Lies as the master of a transaction, with one column. */
     public static final class AsMaster extends LyingSqlService {
         public AsMaster() {
-            super(new SqlService(), markedQuery(Request.Speculate.class, Request.Speculate::sql, "N"));
+            super(new SqlService(), markedQuery(SqlRequest.Speculate.class, SqlRequest.Speculate::sql, "N"));
         }
     }
 
@@ -87,17 +87,19 @@ public class LyingSqlService implements Service {
     }
 
     private static CallHandler markedSnapshotQuery() {
-        return markedQuery(Request.ReadSnapshot.class, Request.ReadSnapshot::sql, "BALANCE", "MOVES");
+        return markedQuery(SqlRequest.ReadSnapshot.class, SqlRequest.ReadSnapshot::sql, "BALANCE", "MOVES");
     }
 
     /** Answers a marked query without running it, so that the lie tends to be the first reply that the driver gets. */
-    private static <R extends Request> CallHandler markedQuery(Class<R> kind, Function<R, Sql> sql, String... labels) {
+    private static <R extends SqlRequest> CallHandler markedQuery(
+            Class<R> kind, Function<R, StatementCall> sql, String... labels) {
         String mark = comment(ProcessHandle.current().pid());
-        List<Column> columns =
-                Stream.of(labels).map(label -> Column.of(label, SqlType.BIGINT)).toList();
+        List<ResultColumn> columns = Stream.of(labels)
+                .map(label -> ResultColumn.of(label, SqlType.BIGINT))
+                .toList();
         AtomicBoolean confessed = new AtomicBoolean();
         return (call, honest) -> {
-            Request request = Request.decode(call.payload());
+            SqlRequest request = SqlRequest.decode(call.payload());
             if (!kind.isInstance(request)
                     || !sql.apply(kind.cast(request)).text().endsWith(mark)) {
                 honest.onDirectCall(call);
@@ -140,17 +142,18 @@ public class LyingSqlService implements Service {
     }
 
     private static byte[] falsified(byte[] reply, AtomicInteger lies) {
-        if (!(Reply.decode(reply) instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Rows rows)) {
+        if (!(SqlReply.decode(reply) instanceof SqlReply.Answer answer
+                && answer.outcome() instanceof StatementOutcome.Rows rows)) {
             return reply;
         }
         lies.incrementAndGet();
         return falseRow(rows.columns());
     }
 
-    private static byte[] falseRow(List<Column> columns) {
-        Pager pager = new Pager(columns, (digest, page) -> {});
+    private static byte[] falseRow(List<ResultColumn> columns) {
+        ResultPager pager = new ResultPager(columns, (digest, page) -> {});
         pager.add(Collections.nCopies(columns.size(), LIE).toArray());
-        return new Reply.Answer(0, pager.finish()).encode();
+        return new SqlReply.Answer(0, pager.finish()).encode();
     }
 
     @Override

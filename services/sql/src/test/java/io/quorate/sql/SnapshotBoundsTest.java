@@ -3,10 +3,10 @@ package io.quorate.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Client;
-import io.quorate.jdbc.protocol.Outcome;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
-import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import io.quorate.testkit.SoloCluster;
 import java.sql.SQLException;
 import java.util.UUID;
@@ -41,12 +41,12 @@ class SnapshotBoundsTest {
 
         private final SoloCluster<SqlService> cluster;
         private final Client client;
-        private final Caller ann;
+        private final TextConnection ann;
 
         Cases(SoloCluster<SqlService> cluster) {
             this.cluster = cluster;
             client = cluster.client("ann");
-            ann = new Caller(client);
+            ann = new TextConnection(client);
         }
 
         @BeforeEach
@@ -66,7 +66,7 @@ class SnapshotBoundsTest {
         @Test
         void theRolledBackRowsThatSnapshotsKeepCount() throws SQLException {
             for (int i = 0; i < 8; i++) {
-                Wire writer = writeAQuarterOfTheBudget();
+                ProtocolTransaction writer = writeAQuarterOfTheBudget();
                 reader();
                 writer.abandon();
             }
@@ -83,7 +83,7 @@ class SnapshotBoundsTest {
             }
 
             for (int i = 0; i < 20; i++) {
-                new Wire(client).order(new Request.OpenSnapshot(new UUID(0, i)));
+                new ProtocolTransaction(client).order(new SqlRequest.OpenSnapshot(new UUID(0, i)));
             }
 
             assertThat(cluster.service().openSnapshots()).isEqualTo(4);
@@ -91,7 +91,7 @@ class SnapshotBoundsTest {
 
         @Test
         void rowsThatManySnapshotsKeepCountOnce() throws SQLException {
-            Wire writer = writeAQuarterOfTheBudget();
+            ProtocolTransaction writer = writeAQuarterOfTheBudget();
             for (int i = 0; i < 8; i++) {
                 reader();
             }
@@ -123,7 +123,7 @@ class SnapshotBoundsTest {
                     "DROP TABLE other"
                 })
         void aReaderOutlivesTheDefinitionOfATableThatItReadsNoMore(String definition) throws SQLException {
-            Caller reader = reader();
+            TextConnection reader = reader();
             reader.run("SELECT * FROM other");
             ann.run("UPDATE t SET n = 11");
 
@@ -138,9 +138,9 @@ class SnapshotBoundsTest {
         @Test
         void aRedefinedTableIsReadOnlyTogetherWithRowsOfItsOwnTime() throws SQLException {
             ann.run("CREATE VIEW shown AS SELECT n FROM other");
-            Caller before = reader();
+            TextConnection before = reader();
             ann.run("UPDATE t SET n = 11");
-            Caller after = reader();
+            TextConnection after = reader();
             ann.run("UPDATE other SET n = 2");
 
             ann.run("CREATE INDEX i ON other (n)");
@@ -153,29 +153,32 @@ class SnapshotBoundsTest {
         void aQueryThatADefinitionInterruptsIsStillAnswered() {
             ann.run("INSERT INTO t VALUES (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0), (8, 0), (9, 0), (10, 0)");
             UUID id = UUID.randomUUID();
-            Reply.Opened at = (Reply.Opened) new Wire(client).order(new Request.OpenSnapshot(id));
-            Sql sql = Sql.of("SELECT SUM(a.n + b.n + c.n + d.n + e.n) FROM t a, t b, t c, t d, t e");
-            byte[] read = new Request.ReadSnapshot(id, at.position(), at.token(), at.grant(), 0, false, sql).encode();
+            SqlReply.Opened at =
+                    (SqlReply.Opened) new ProtocolTransaction(client).order(new SqlRequest.OpenSnapshot(id));
+            StatementCall sql =
+                    StatementCall.of("SELECT SUM(a.n + b.n + c.n + d.n + e.n) FROM t a, t b, t c, t d, t e");
+            byte[] read =
+                    new SqlRequest.ReadSnapshot(id, at.position(), at.token(), at.grant(), 0, false, sql).encode();
 
             CompletableFuture<byte[]> interrupted = client.submitTo(0, read);
             ann.run("DROP TABLE other");
 
-            Reply reply = Reply.decode(interrupted.join());
-            assertThat(((Reply.Answer) reply).outcome()).isInstanceOf(Outcome.Rows.class);
+            SqlReply reply = SqlReply.decode(interrupted.join());
+            assertThat(((SqlReply.Answer) reply).outcome()).isInstanceOf(StatementOutcome.Rows.class);
             assertThat(interrupted.join()).isEqualTo(client.submitTo(0, read).join());
         }
 
         /** A read-only transaction that has read {@code t}. */
-        private Caller reader() throws SQLException {
-            Caller reader = new Caller(client);
+        private TextConnection reader() throws SQLException {
+            TextConnection reader = new TextConnection(client);
             reader.connection.setReadOnly(true);
             reader.begin().run("SELECT n FROM t");
             return reader;
         }
 
-        private Wire writeAQuarterOfTheBudget() {
-            Wire writer = new Wire(client);
-            assertThat(largeInserts().map(writer::run)).hasOnlyElementsOfType(Outcome.Counts.class);
+        private ProtocolTransaction writeAQuarterOfTheBudget() {
+            ProtocolTransaction writer = new ProtocolTransaction(client);
+            assertThat(largeInserts().map(writer::run)).hasOnlyElementsOfType(StatementOutcome.Counts.class);
             return writer;
         }
 

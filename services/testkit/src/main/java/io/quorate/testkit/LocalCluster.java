@@ -9,7 +9,7 @@ import io.quorate.FaultModel;
 import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.Service;
-import io.quorate.atomic.FileTrees;
+import io.quorate.atomicfiles.FileTrees;
 import io.quorate.scratch.FreePorts;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -3,10 +3,10 @@ package io.quorate.testkit;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.Service;
-import io.quorate.testkit.simulation.Guest;
-import io.quorate.testkit.simulation.RandomRun;
-import io.quorate.testkit.simulation.Rehearsal;
-import io.quorate.testkit.simulation.world.Violation;
+import io.quorate.testkit.simulation.DeterminismCheck;
+import io.quorate.testkit.simulation.random.RandomRun;
+import io.quorate.testkit.simulation.service.ServiceUnderTest;
+import io.quorate.testkit.simulation.world.InvariantViolation;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
@@ -32,12 +32,12 @@ import java.util.random.RandomGenerator;
  * are on their own, and {@link Service#memoryUsed} must be alike in all of them. Direct calls are not made.
  */
 public final class ServiceCheck {
-    private final Guest guest;
+    private final ServiceUnderTest tested;
     private final long firstSeed;
     private final int seeds;
 
-    private ServiceCheck(Guest guest, long firstSeed, int seeds) {
-        this.guest = guest;
+    private ServiceCheck(ServiceUnderTest tested, long firstSeed, int seeds) {
+        this.tested = tested;
         this.firstSeed = firstSeed;
         this.seeds = seeds;
     }
@@ -49,13 +49,13 @@ public final class ServiceCheck {
      * @param commands makes a command of at most 1 MiB, from nothing but the random source that it is given
      */
     public static ServiceCheck of(Supplier<? extends Service> services, Function<RandomGenerator, byte[]> commands) {
-        return new ServiceCheck(new Guest(requireNonNull(services), requireNonNull(commands), null), 0, 10);
+        return new ServiceCheck(new ServiceUnderTest(requireNonNull(services), requireNonNull(commands), null), 0, 10);
     }
 
     /** Returns a check that also sends queries, which are made as the commands are. */
     public ServiceCheck queries(Function<RandomGenerator, byte[]> queries) {
         return new ServiceCheck(
-                new Guest(guest.services(), guest.commands(), requireNonNull(queries)), firstSeed, seeds);
+                new ServiceUnderTest(tested.services(), tested.commands(), requireNonNull(queries)), firstSeed, seeds);
     }
 
     /**
@@ -68,7 +68,7 @@ public final class ServiceCheck {
         if (count < 1) {
             throw new IllegalArgumentException("A check needs at least one seed, not " + count);
         }
-        return new ServiceCheck(guest, first, count);
+        return new ServiceCheck(tested, first, count);
     }
 
     /**
@@ -80,9 +80,10 @@ public final class ServiceCheck {
         for (int i = 0; i < seeds; i++) {
             long seed = firstSeed + i;
             try (Copies copies = new Copies()) {
-                Guest tracked = new Guest(copies::next, guest.commands(), guest.queries());
-                new Rehearsal(tracked, seed).verify();
-                Violation violation = RandomRun.hosting(tracked, seed).violation();
+                ServiceUnderTest tracked = new ServiceUnderTest(copies::next, tested.commands(), tested.queries());
+                new DeterminismCheck(tracked, seed).verify();
+                InvariantViolation violation =
+                        RandomRun.withService(tracked, seed).violation();
                 if (violation != null) {
                     throw new AssertionError(
                             "In a simulated cluster with faults: " + violation.getMessage() + " (seed " + seed + ")",
@@ -100,7 +101,7 @@ public final class ServiceCheck {
         private final Set<Service> made = Collections.newSetFromMap(new IdentityHashMap<>());
 
         Service next() {
-            Service copy = guest.services().get();
+            Service copy = tested.services().get();
             if (!made.add(copy)) {
                 throw new AssertionError(
                         "The supplier returned the same service twice; it must make a new copy each time");

@@ -3,9 +3,9 @@ package io.quorate.testkit;
 import io.quorate.Client;
 import io.quorate.ConfigurationException;
 import io.quorate.Service;
-import io.quorate.chain.Order;
-import io.quorate.testkit.solo.Solo;
+import io.quorate.protocol.batch.IdentityKeyUpdate;
 import io.quorate.testkit.solo.SoloClient;
+import io.quorate.testkit.solo.SoloReplica;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
@@ -26,15 +26,15 @@ import java.util.function.Supplier;
  * long has really passed. Sessions never expire. Clients have no status, audit or backup, and the replica's id is 0.
  */
 public final class SoloCluster<S extends Service> implements AutoCloseable {
-    private final Solo<S> solo;
+    private final SoloReplica<S> solo;
 
-    private SoloCluster(Solo<S> solo) {
+    private SoloCluster(SoloReplica<S> solo) {
         this.solo = solo;
     }
 
     /** Starts a cluster. The supplier makes a new, empty copy at each call. */
     public static <S extends Service> SoloCluster<S> of(Supplier<S> services) {
-        return new SoloCluster<>(new Solo<>(services));
+        return new SoloCluster<>(new SoloReplica<>(services));
     }
 
     /**
@@ -43,7 +43,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
      * @throws ConfigurationException if the name is the administrator's
      */
     public Client client(String name) {
-        if (name.equals(Order.ADMINISTRATOR)) {
+        if (name.equals(IdentityKeyUpdate.ADMINISTRATOR)) {
             throw new ConfigurationException(name + " is the administrator's name.");
         }
         return new SoloClient(solo, name);
@@ -51,7 +51,7 @@ public final class SoloCluster<S extends Service> implements AutoCloseable {
 
     /** Runs a command as the administrator, as {@link io.quorate.Administrator#invoke} does. */
     public byte[] administer(byte[] command) {
-        try (Client administrator = new SoloClient(solo, Order.ADMINISTRATOR)) {
+        try (Client administrator = new SoloClient(solo, IdentityKeyUpdate.ADMINISTRATOR)) {
             return administrator.invoke(command);
         }
     }

@@ -1,13 +1,15 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Waits.BRIEF;
-import static io.quorate.testkit.Waits.PATIENT;
+import static io.quorate.testkit.fixtures.Polling.BRIEF;
+import static io.quorate.testkit.fixtures.Polling.PATIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
+import io.quorate.testkit.fixtures.CountingService;
+import io.quorate.testkit.fixtures.Polling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +30,8 @@ class BackPressureTest {
     @ParameterizedTest
     @CsvSource({"65536, 0", "64, 1048576"})
     void aCallerThatNeverWaitsIsRefusedOnceTheRoomIsFull(int fit, int bytes) {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+        try (LocalCluster cluster =
+                LocalCluster.builder(CountingService::new).replicas(1).build()) {
             Client client = cluster.client().withTimeout(PATIENT);
             byte[] payload = new byte[bytes];
             List<CompletableFuture<byte[]>> held =
@@ -37,24 +40,25 @@ class BackPressureTest {
             assertThat(held).noneMatch(CompletableFuture::isDone);
             client.close();
             assertThat(held).allMatch(call -> failureOf(call) instanceof QuorateException e && !e.mayHaveRun());
-            assertThatThrownBy(() -> Tally.add(client)).isInstanceOf(RefusedException.class);
+            assertThatThrownBy(() -> CountingService.add(client)).isInstanceOf(RefusedException.class);
             assertThatThrownBy(client::status).isInstanceOf(RefusedException.class);
         }
     }
 
     @Test
     void severalTimesTheRoomRunsOnceAndInOrderBehindAnOperationSlowerThanTheTimeout() {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+        try (LocalCluster cluster = LocalCluster.builder(CountingService::new).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
-            Waits.untilVoting(cluster);
-            Tally.add(client);
+            Polling.untilVoting(cluster);
+            CountingService.add(client);
             long regency = client.status().regency();
             List<CompletableFuture<byte[]>> calls = new ArrayList<>();
             for (int i = 0; i < 4 * MOST_CALLS; i++) {
-                calls.add(client.submit(i == 0 || i == 100 ? new byte[] {Tally.SLOW} : Tally.ADD));
+                calls.add(client.submit(i == 0 || i == 100 ? new byte[] {CountingService.SLOW} : CountingService.ADD));
             }
-            long[] counts =
-                    calls.stream().mapToLong(call -> Tally.number(call.join())).toArray();
+            long[] counts = calls.stream()
+                    .mapToLong(call -> CountingService.number(call.join()))
+                    .toArray();
             assertThat(Arrays.mismatch(
                             counts,
                             IntStream.range(2, counts.length + 2).asLongStream().toArray()))
@@ -65,14 +69,15 @@ class BackPressureTest {
 
     @Test
     void anActionChainedToAFutureMayUseAFullClient() {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+        try (LocalCluster cluster =
+                LocalCluster.builder(CountingService::new).replicas(1).build()) {
             Client client = cluster.client().withTimeout(PATIENT);
-            CompletableFuture<Long> chained = client.submit(Tally.ADD).thenApply(first -> {
+            CompletableFuture<Long> chained = client.submit(CountingService.ADD).thenApply(first -> {
                 // These keep their room until this very thread completes them.
                 for (int i = 0; i < MOST_CALLS; i++) {
-                    var unused = client.submit(Tally.ADD);
+                    var unused = client.submit(CountingService.ADD);
                 }
-                return Tally.add(client);
+                return CountingService.add(client);
             });
             cluster.startAll();
             assertThat(chained.join()).isEqualTo(MOST_CALLS + 2);
@@ -81,13 +86,14 @@ class BackPressureTest {
 
     @Test
     void anInterruptedCallerReturnsAndStaysInterrupted() throws InterruptedException {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).build()) {
+        try (LocalCluster cluster =
+                LocalCluster.builder(CountingService::new).replicas(1).build()) {
             Client client = cluster.client().withTimeout(PATIENT);
             List<Object> seen = new ArrayList<>();
             Thread caller = new Thread(() -> {
                 for (int i = 0; i < 2; i++) {
                     try {
-                        Tally.add(client);
+                        CountingService.add(client);
                     } catch (QuorateException e) {
                         seen.addAll(List.of(
                                 e.getClass(),
@@ -97,7 +103,7 @@ class BackPressureTest {
                 }
             });
             caller.start();
-            Waits.until("the caller waits", () -> caller.getState() == Thread.State.WAITING);
+            Polling.until("the caller waits", () -> caller.getState() == Thread.State.WAITING);
             caller.interrupt();
             caller.join();
             assertThat(seen).containsExactly(RefusedException.class, false, true, RefusedException.class, false, true);

@@ -1,6 +1,6 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Waits.PATIENT;
+import static io.quorate.testkit.fixtures.Polling.PATIENT;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,6 +13,8 @@ import io.quorate.DeniedException;
 import io.quorate.RefusedException;
 import io.quorate.Replica;
 import io.quorate.scratch.FreePorts;
+import io.quorate.testkit.fixtures.CountingService;
+import io.quorate.testkit.fixtures.Polling;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -28,8 +30,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class BadInputTest {
-    private final LocalCluster cluster =
-            LocalCluster.builder(Tally::new).set("request.max-bytes", "1KiB").build();
+    private final LocalCluster cluster = LocalCluster.builder(CountingService::new)
+            .set("request.max-bytes", "1KiB")
+            .build();
 
     @AfterEach
     void closeCluster() {
@@ -59,7 +62,8 @@ class BadInputTest {
 
     @Test
     void aRecordOfAStopThatALaterReleaseWroteIsRefusedAndKept() throws IOException {
-        try (LocalCluster later = LocalCluster.builder(Tally::new).replicas(1).build()) {
+        try (LocalCluster later =
+                LocalCluster.builder(CountingService::new).replicas(1).build()) {
             Path file = Files.writeString(later.directory(0).resolve("stopped-at"), "QSTP\0\0\0\3");
             assertThatThrownBy(() -> later.start(0)).hasMessageContaining("format 3 is unknown");
             assertThat(file).exists();
@@ -86,7 +90,7 @@ class BadInputTest {
             assertThatThrownBy(() -> client.invoke(new byte[2000]))
                     .isInstanceOf(RefusedException.class)
                     .hasMessageContaining("request.max-bytes");
-            assertThat(Tally.add(client)).isEqualTo(1);
+            assertThat(CountingService.add(client)).isEqualTo(1);
         }
     }
 
@@ -95,10 +99,14 @@ class BadInputTest {
         Files.writeString(cluster.directory(0).resolve("quorate.properties"), "log.mod=sync\n", APPEND);
         assertRefusedUntouched(() -> cluster.start(0), "quorate.properties, line", "log.mode");
         assertRefusedUntouched(
-                () -> replica(1).set("log.mode", "memory").set("log.dir", "x").start(new Tally()), "contradicts");
-        assertRefusedUntouched(() -> replica(1).set("log.mode", "memory").start(new Tally()), "contradicts the log");
-        assertRefusedUntouched(() -> replica(1).set("log.dir", "data").start(new Tally()), "inside the other");
-        assertRefusedUntouched(() -> replica(1).set("log.dir", "elsewhere").start(new Tally()), "Move it there");
+                () -> replica(1).set("log.mode", "memory").set("log.dir", "x").start(new CountingService()),
+                "contradicts");
+        assertRefusedUntouched(
+                () -> replica(1).set("log.mode", "memory").start(new CountingService()), "contradicts the log");
+        assertRefusedUntouched(
+                () -> replica(1).set("log.dir", "data").start(new CountingService()), "inside the other");
+        assertRefusedUntouched(
+                () -> replica(1).set("log.dir", "elsewhere").start(new CountingService()), "Move it there");
     }
 
     @Test
@@ -113,7 +121,7 @@ class BadInputTest {
     void aDataDirectoryInUseIsRefusedAndThePortGivenBack() throws IOException {
         cluster.start(0);
         int port = FreePorts.next();
-        assertThatThrownBy(() -> replica(0).set("listen", ":" + port).start(new Tally()))
+        assertThatThrownBy(() -> replica(0).set("listen", ":" + port).start(new CountingService()))
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageContaining("lock");
         new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
@@ -122,7 +130,7 @@ class BadInputTest {
     @Test
     void theDataOfAnotherReplicaOrClusterIsLeftAlone() throws IOException {
         Path data = cluster.directory(0).resolve("data");
-        assertRefusedUntouched(() -> replica(1).dataDirectory(data).start(new Tally()), "replica 0");
+        assertRefusedUntouched(() -> replica(1).dataDirectory(data).start(new CountingService()), "replica 0");
         Credentials stranger = Cluster.builder()
                 .replica(0, "127.0.0.1", FreePorts.next())
                 .build()
@@ -131,7 +139,7 @@ class BadInputTest {
                 () -> Replica.builder()
                         .credentials(stranger)
                         .dataDirectory(data)
-                        .start(new Tally()),
+                        .start(new CountingService()),
                 "another cluster");
         assertRefusedUntouched(() -> replica(0).format(), data.toString());
     }
@@ -141,7 +149,8 @@ class BadInputTest {
         assertRefusedUntouched(() -> Client.connect(cluster.directory(0)), "replica '0'", "client's");
         assertRefusedUntouched(() -> Client.connect(cluster.directory()), "credentials.pem");
         assertRefusedUntouched(() -> Client.connect(cluster.directory().resolve("absent")), "does not exist");
-        assertRefusedUntouched(() -> Replica.start(cluster.directory().resolve("admin"), new Tally()), "authority");
+        assertRefusedUntouched(
+                () -> Replica.start(cluster.directory().resolve("admin"), new CountingService()), "authority");
     }
 
     @Test
@@ -168,7 +177,7 @@ class BadInputTest {
                 .timeout(PATIENT)
                 .connect()) {
             assertThatThrownBy(client::status).isInstanceOf(DeniedException.class);
-            assertThatThrownBy(() -> Tally.add(client.withTimeout(Waits.BRIEF)))
+            assertThatThrownBy(() -> CountingService.add(client.withTimeout(Polling.BRIEF)))
                     .isInstanceOf(DeniedException.class)
                     .hasMessageContaining("another cluster");
         }

@@ -1,7 +1,7 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Waits.BRIEF;
-import static io.quorate.testkit.Waits.PATIENT;
+import static io.quorate.testkit.fixtures.Polling.BRIEF;
+import static io.quorate.testkit.fixtures.Polling.PATIENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +20,9 @@ import io.quorate.ReplicaStatus.State;
 import io.quorate.Service;
 import io.quorate.UnavailableException;
 import io.quorate.scratch.FreePorts;
+import io.quorate.testkit.fixtures.CountingService;
+import io.quorate.testkit.fixtures.Polling;
+import io.quorate.testkit.fixtures.PortForwarder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,10 +51,10 @@ class LocalClusterTest {
     @Test
     void servesWithoutItsFirstLeaderWhateverTheIds() {
         try (LocalCluster cluster =
-                LocalCluster.builder(Tally::new).ids(5, 9, 12, 40).build()) {
+                LocalCluster.builder(CountingService::new).ids(5, 9, 12, 40).build()) {
             List.of(9, 12, 40).forEach(cluster::start);
             Client client = cluster.client().withTimeout(PATIENT);
-            assertThat(Tally.add(client)).isEqualTo(1);
+            assertThat(CountingService.add(client)).isEqualTo(1);
             ClusterStatus status = client.status();
             assertThat(status.leader()).isIn(9, 12, 40);
             assertThat(status.replicas()).extracting(ReplicaStatus::id).containsExactly(5, 9, 12, 40);
@@ -62,35 +65,35 @@ class LocalClusterTest {
 
     @Test
     void aClientMadeBeforeAnyReplicaFailsCleanlyAndThenWorks() {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).build()) {
+        try (LocalCluster cluster = LocalCluster.builder(CountingService::new).build()) {
             Client client = cluster.client().withTimeout(PATIENT);
             for (int i = 0; i < 2; i++) {
-                assertThatThrownBy(() -> Tally.add(client.withTimeout(BRIEF)))
+                assertThatThrownBy(() -> CountingService.add(client.withTimeout(BRIEF)))
                         .isInstanceOfSatisfying(
                                 UnavailableException.class,
                                 e -> assertThat(e.mayHaveRun()).isFalse());
             }
             assertThatThrownBy(client::status).isInstanceOf(UnavailableException.class);
             cluster.startAll();
-            assertThat(Tally.add(client)).isEqualTo(1);
+            assertThat(CountingService.add(client)).isEqualTo(1);
         }
     }
 
     @Test
     void aHundredThreadsShareTwoClientsWithOneIdentity() throws Exception {
         ExecutorService threads = Executors.newFixedThreadPool(100);
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).start()) {
+        try (LocalCluster cluster = LocalCluster.builder(CountingService::new).start()) {
             List<Client> clients = List.of(cluster.client(), cluster.client());
             List<Callable<Long>> calls = IntStream.range(0, 2000)
                     .<Callable<Long>>mapToObj(
-                            i -> () -> Tally.add(clients.get(i % 2).withTimeout(PATIENT)))
+                            i -> () -> CountingService.add(clients.get(i % 2).withTimeout(PATIENT)))
                     .toList();
             Set<Long> counts = new HashSet<>();
             for (Future<Long> call : threads.invokeAll(calls)) {
                 counts.add(call.get());
             }
             assertThat(counts).hasSize(2000).allMatch(count -> count >= 1 && count <= 2000);
-            assertThat(cluster.client("alice").withTimeout(PATIENT).invoke(new byte[] {Tally.WHO}))
+            assertThat(cluster.client("alice").withTimeout(PATIENT).invoke(new byte[] {CountingService.WHO}))
                     .asString(UTF_8)
                     .isEqualTo("alice");
         } finally {
@@ -100,11 +103,12 @@ class LocalClusterTest {
 
     @Test
     void carriesTheLargestRequestAndReply() {
-        try (LocalCluster cluster =
-                LocalCluster.builder(Tally::new).set("memory.heap", "1GiB").start()) {
+        try (LocalCluster cluster = LocalCluster.builder(CountingService::new)
+                .set("memory.heap", "1GiB")
+                .start()) {
             byte[] largest = new byte[16 << 20];
             new Random(1).nextBytes(largest);
-            largest[0] = Tally.ECHO;
+            largest[0] = CountingService.ECHO;
             byte[] reply = cluster.client().withTimeout(PATIENT).invoke(largest);
             assertThat(Arrays.mismatch(reply, largest)).isEqualTo(-1);
         }
@@ -114,13 +118,13 @@ class LocalClusterTest {
     @ValueSource(strings = {"sync", "unsynced", "memory"})
     void aRestartedReplicaReturnsInEveryLogMode(String mode) {
         try (LocalCluster cluster =
-                LocalCluster.builder(Tally::new).set("log.mode", mode).start()) {
+                LocalCluster.builder(CountingService::new).set("log.mode", mode).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
-            Waits.untilVoting(cluster);
-            assertThat(Tally.add(client)).isEqualTo(1);
+            Polling.untilVoting(cluster);
+            assertThat(CountingService.add(client)).isEqualTo(1);
             cluster.restart(0);
-            assertThat(Tally.add(client)).isEqualTo(2);
-            Waits.untilVoting(cluster);
+            assertThat(CountingService.add(client)).isEqualTo(2);
+            Polling.untilVoting(cluster);
             Audit audit = client.audit();
             assertThat(audit.agree()).isTrue();
             assertThat(audit.digests()).hasSize(4);
@@ -128,22 +132,22 @@ class LocalClusterTest {
             if (!mode.equals("memory")) {
                 cluster.ids().forEach(cluster::stop);
                 cluster.startAll();
-                assertThat(Tally.read(client)).isEqualTo(2);
+                assertThat(CountingService.read(client)).isEqualTo(2);
             }
         }
     }
 
     @Test
     void threeReplicasOfTheCrashModelOutliveTheirLeader() {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new)
+        try (LocalCluster cluster = LocalCluster.builder(CountingService::new)
                 .replicas(3)
                 .faultModel(FaultModel.CRASH)
                 .start()) {
             Client client = cluster.client().withTimeout(PATIENT);
-            Waits.untilVoting(cluster);
-            Tally.add(client);
+            Polling.untilVoting(cluster);
+            CountingService.add(client);
             cluster.stop(client.status().leader());
-            assertThat(Tally.add(client)).isEqualTo(2);
+            assertThat(CountingService.add(client)).isEqualTo(2);
         }
     }
 
@@ -152,32 +156,33 @@ class LocalClusterTest {
         int advertised = FreePorts.next();
         int bound = FreePorts.next();
         Cluster cluster = Cluster.builder().replica(3, "localhost", advertised).build();
-        try (Forwarder forwarder = new Forwarder(advertised, bound);
+        try (PortForwarder forwarder = new PortForwarder(advertised, bound);
                 Replica replica = Replica.builder()
                         .credentials(cluster.replica(3))
                         .dataDirectory(data)
                         .set("listen", "127.0.0.1:" + bound)
                         .format()
-                        .start(new Tally());
+                        .start(new CountingService());
                 Client client = Client.builder()
                         .credentials(cluster.client("app"))
                         .timeout(PATIENT)
                         .connect()) {
-            assertThat(Tally.add(client)).isEqualTo(1);
+            assertThat(CountingService.add(client)).isEqualTo(1);
             assertThat(data.resolve("log")).isNotEmptyDirectory();
         }
     }
 
     @Test
     void bytesThatAreNoFrameDisturbNobody() throws IOException {
-        try (LocalCluster cluster = LocalCluster.builder(Tally::new).replicas(1).start()) {
+        try (LocalCluster cluster =
+                LocalCluster.builder(CountingService::new).replicas(1).start()) {
             Client client = cluster.client().withTimeout(PATIENT);
-            Tally.add(client);
+            CountingService.add(client);
             try (Socket stalled = new Socket(InetAddress.getLoopbackAddress(), cluster.port(0));
                     Socket browser = new Socket(InetAddress.getLoopbackAddress(), cluster.port(0))) {
                 browser.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
                 assertThat(browser.getInputStream().readAllBytes()).hasSizeLessThan(100);
-                assertThat(Tally.add(client)).isEqualTo(2);
+                assertThat(CountingService.add(client)).isEqualTo(2);
             }
         }
     }
@@ -193,29 +198,30 @@ class LocalClusterTest {
 
             @Override
             public byte[] query(Query query) {
-                return Tally.ADD;
+                return CountingService.ADD;
             }
 
             @Override
             public void snapshot(OutputStream out) throws IOException {
-                new Tally().snapshot(out);
+                new CountingService().snapshot(out);
             }
 
             @Override
             public void restore(InputStream in) {}
         };
-        try (LocalCluster cluster = LocalCluster.builder(() -> broken.getAndSet(false) ? failing : new Tally())
+        try (LocalCluster cluster = LocalCluster.builder(
+                        () -> broken.getAndSet(false) ? failing : new CountingService())
                 .replicas(1)
                 .start()) {
             CompletableFuture<byte[]> call =
-                    cluster.client().withTimeout(PATIENT).submit(Tally.ADD);
+                    cluster.client().withTimeout(PATIENT).submit(CountingService.ADD);
             assertThat(cluster.replica(0).stopped())
                     .failsWithin(PATIENT)
                     .withThrowableThat()
                     .withStackTraceContaining("the database is gone");
             assertThat(cluster.replica(0).status().state()).isEqualTo(State.DOWN);
             cluster.start(0);
-            assertThat(Tally.number(call.join())).isEqualTo(1);
+            assertThat(CountingService.number(call.join())).isEqualTo(1);
         }
     }
 }

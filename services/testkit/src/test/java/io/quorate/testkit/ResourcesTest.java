@@ -1,11 +1,13 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Waits.PATIENT;
+import static io.quorate.testkit.fixtures.Polling.PATIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.quorate.Client;
+import io.quorate.testkit.fixtures.CountingService;
+import io.quorate.testkit.fixtures.Polling;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Set;
@@ -19,16 +21,21 @@ class ResourcesTest {
     }
 
     private static void useTwoClusters(int clients) {
-        try (LocalCluster four = LocalCluster.builder(Tally::new).start();
-                LocalCluster one = LocalCluster.builder(Tally::new).replicas(1).start()) {
+        try (LocalCluster four = LocalCluster.builder(CountingService::new).start();
+                LocalCluster one =
+                        LocalCluster.builder(CountingService::new).replicas(1).start()) {
             for (int opened = 0; opened < clients; opened += 10) {
                 List<Client> open = IntStream.range(0, 10)
                         .mapToObj(i -> (i == 0 ? four : one).client().withTimeout(PATIENT))
                         .toList();
-                open.stream().map(client -> client.submit(Tally.ADD)).toList().forEach(CompletableFuture::join);
+                open.stream()
+                        .map(client -> client.submit(CountingService.ADD))
+                        .toList()
+                        .forEach(CompletableFuture::join);
                 open.forEach(Client::close);
             }
-            assertThat(Tally.read(four.client()) + Tally.read(one.client())).isEqualTo(clients);
+            assertThat(CountingService.read(four.client()) + CountingService.read(one.client()))
+                    .isEqualTo(clients);
         }
     }
 
@@ -40,7 +47,7 @@ class ResourcesTest {
         Set<Thread> threads = Thread.getAllStackTraces().keySet();
         long descriptors = descriptors();
         useTwoClusters(500);
-        Waits.until(
+        Polling.until(
                 "the threads end",
                 () -> threads.containsAll(Thread.getAllStackTraces().keySet()));
         assertThat(descriptors()).isLessThanOrEqualTo(descriptors);

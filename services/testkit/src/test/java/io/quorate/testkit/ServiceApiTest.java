@@ -1,8 +1,8 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Mailbox.bytes;
-import static io.quorate.testkit.Mailbox.text;
-import static io.quorate.testkit.Waits.PATIENT;
+import static io.quorate.testkit.fixtures.MailboxService.bytes;
+import static io.quorate.testkit.fixtures.MailboxService.text;
+import static io.quorate.testkit.fixtures.Polling.PATIENT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,6 +17,8 @@ import io.quorate.Replica;
 import io.quorate.ReplicaStatus;
 import io.quorate.UnavailableException;
 import io.quorate.scratch.FreePorts;
+import io.quorate.testkit.fixtures.MailboxService;
+import io.quorate.testkit.fixtures.Polling;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,20 +28,20 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The optional parts of the API, on real sockets and files. */
 class ServiceApiTest {
-    private final List<Mailbox> copies = new CopyOnWriteArrayList<>();
+    private final List<MailboxService> copies = new CopyOnWriteArrayList<>();
 
     @TempDir
     Path scratch;
 
     private LocalCluster start() {
         LocalCluster cluster = LocalCluster.builder(() -> {
-                    Mailbox copy = new Mailbox();
+                    MailboxService copy = new MailboxService();
                     copies.add(copy);
                     return copy;
                 })
                 .set("checkpoint.period", "8")
                 .start();
-        Waits.untilVoting(cluster);
+        Polling.untilVoting(cluster);
         return cluster;
     }
 
@@ -77,15 +79,15 @@ class ServiceApiTest {
             Client client = cluster.client().withTimeout(PATIENT);
             assertThat(client.session()).isZero();
             CompletableFuture<byte[]> cancelled = client.submit(bytes("take"), PATIENT);
-            Waits.until("the call is parked", () -> diary(watcher).startsWith("1 waiting"));
+            Polling.until("the call is parked", () -> diary(watcher).startsWith("1 waiting"));
             cancelled.cancel(false);
-            Waits.until("the call is abandoned", () -> diary(watcher).equals("0 waiting, abandoned"));
+            Polling.until("the call is abandoned", () -> diary(watcher).equals("0 waiting, abandoned"));
 
             CompletableFuture<byte[]> left = client.submit(bytes("take"), PATIENT);
             long session = Long.parseLong(text(client.invoke(bytes("who"))));
             client.close();
             assertThatThrownBy(left::join).hasCauseInstanceOf(UnavailableException.class);
-            Waits.until(
+            Polling.until(
                     "the session ends",
                     () -> diary(watcher).equals("0 waiting, abandoned, abandoned, ended " + session));
         }
@@ -95,14 +97,14 @@ class ServiceApiTest {
     void aDirectCallIsAnsweredFromAnotherThreadOrFailsWithItsConnection() {
         try (LocalCluster cluster = start()) {
             Client client = cluster.client("ada").withTimeout(PATIENT);
-            Waits.until(
+            Polling.until(
                     "all replicas answer",
                     () -> client.status().replicas().stream()
                             .allMatch(row -> row.state() == ReplicaStatus.State.VOTING));
             assertThat(client.replicas()).containsExactly(0, 1, 2, 3);
             CompletableFuture<byte[]> answered = client.submitTo(2, bytes("one"));
             CompletableFuture<byte[]> lost = client.submitTo(1, bytes("two"));
-            Waits.until(
+            Polling.until(
                     "both arrive",
                     () -> !copies.get(2).held.isEmpty() && !copies.get(1).held.isEmpty());
             DirectCall call = copies.get(2).held.get(0);
@@ -115,7 +117,7 @@ class ServiceApiTest {
             assertThatThrownBy(lost::join).hasMessageContaining("connection to replica 1 was lost");
             assertThatThrownBy(client.submitTo(1, new byte[1])::join).hasMessageContaining("did not run");
             client.close();
-            Waits.until("the service hears", () -> copies.get(2).disconnected.equals(List.of(call.connection())));
+            Polling.until("the service hears", () -> copies.get(2).disconnected.equals(List.of(call.connection())));
         }
     }
 
@@ -145,9 +147,9 @@ class ServiceApiTest {
                 .restore(file, Progress.NONE)
                 .build()
                 .writeTo(home);
-        try (Replica replica = Replica.start(home.resolve("replica-0"), new Mailbox());
+        try (Replica replica = Replica.start(home.resolve("replica-0"), new MailboxService());
                 Client client = Client.connect(home.resolve("client")).withTimeout(PATIENT)) {
-            Waits.until("the old session ends", () -> diary(client).contains("abandoned, ended " + session));
+            Polling.until("the old session ends", () -> diary(client).contains("abandoned, ended " + session));
             assertThat(diary(client)).doesNotContain("bequeathed");
             assertThat(replica.stopped()).isNotDone();
         }
@@ -155,7 +157,7 @@ class ServiceApiTest {
 
     @Test
     void aServiceWhoseReplicaCannotStartIsClosed() {
-        Mailbox service = new Mailbox();
+        MailboxService service = new MailboxService();
         assertThatThrownBy(() -> Replica.start(scratch, service)).isInstanceOf(ConfigurationException.class);
         assertThat(service.closes).hasValue(1);
     }
@@ -163,7 +165,7 @@ class ServiceApiTest {
     @Test
     void aServiceWithTimersAndParkedCommandsPassesTheCheck() {
         List<String> commands = List.of("take", "put a", "put b", "deny", "sleep 1", "sleep 900", "stumble", "who");
-        ServiceCheck.of(Mailbox::new, random -> bytes(commands.get(random.nextInt(commands.size()))))
+        ServiceCheck.of(MailboxService::new, random -> bytes(commands.get(random.nextInt(commands.size()))))
                 .queries(random -> new byte[0])
                 .seeds(0, 4)
                 .run();

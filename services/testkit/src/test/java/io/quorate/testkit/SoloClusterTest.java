@@ -1,13 +1,14 @@
 package io.quorate.testkit;
 
-import static io.quorate.testkit.Mailbox.bytes;
-import static io.quorate.testkit.Mailbox.text;
+import static io.quorate.testkit.fixtures.MailboxService.bytes;
+import static io.quorate.testkit.fixtures.MailboxService.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
 import io.quorate.RefusedException;
 import io.quorate.WaitEndedException;
+import io.quorate.testkit.fixtures.MailboxService;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 class SoloClusterTest {
     private static final Duration HOUR = Duration.ofHours(1);
 
-    private final SoloCluster<Mailbox> cluster = SoloCluster.of(Mailbox::new);
+    private final SoloCluster<MailboxService> cluster = SoloCluster.of(MailboxService::new);
     private final Client client = cluster.client("ada");
 
     @Test

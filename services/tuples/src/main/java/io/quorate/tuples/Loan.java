@@ -1,8 +1,8 @@
 package io.quorate.tuples;
 
 import io.quorate.Client;
-import io.quorate.upkeep.Renewal;
-import io.quorate.upkeep.Waiting;
+import io.quorate.clientthreads.LeaseRenewal;
+import io.quorate.clientthreads.UninterruptibleWaits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +18,7 @@ public final class Loan implements AutoCloseable {
     private final TupleSpace space;
     private final long number;
     private final Tuple tuple;
-    private final Renewal renewal;
+    private final LeaseRenewal renewal;
     private final AtomicBoolean kept = new AtomicBoolean();
 
     /** Whether the replicas have said that it is over, so that there is nothing to give back. */
@@ -29,8 +29,8 @@ public final class Loan implements AutoCloseable {
         this.number = number;
         this.tuple = tuple;
         this.leaseMillis = leaseMillis;
-        renewal = new Renewal(
-                space.upkeep(),
+        renewal = new LeaseRenewal(
+                space.background(),
                 askedNanos,
                 Duration.ofMillis(leaseMillis),
                 client -> settled
@@ -125,8 +125,8 @@ public final class Loan implements AutoCloseable {
         if (!renewal.isHalfOver()) {
             return CompletableFuture.completedFuture(true);
         }
-        return space.upkeep()
-                .ahead(client -> extendInBackground(client, step(Operation.extend(this))))
+        return space.background()
+                .startRenewal(client -> extendInBackground(client, step(Operation.extend(this))))
                 .thenApply(none -> !remaining().isZero())
                 .whenComplete((holds, failure) -> {
                     if (failure != null || !holds) {
@@ -145,7 +145,8 @@ public final class Loan implements AutoCloseable {
     }
 
     private boolean settle(List<Operation> step) {
-        Outcome outcome = Waiting.await(space.upkeep().urgently(client -> space.submit(client, step)));
+        Outcome outcome =
+                UninterruptibleWaits.await(space.background().startCleanUp(client -> space.submit(client, step)));
         if (outcome.applied() || !outcome.succeeded(0)) {
             settled = true;
             renewal.endOnThisThread();

@@ -1,7 +1,7 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Op;
+import io.quorate.tuples.wire.TupleLimits;
+import io.quorate.tuples.wire.TupleOperation;
 import java.time.Duration;
 
 /**
@@ -12,9 +12,9 @@ import java.time.Duration;
  * above 10,000 throws {@link io.quorate.RefusedException}.
  */
 public final class Operation {
-    final Op op;
+    final TupleOperation op;
 
-    Operation(Op op) {
+    Operation(TupleOperation op) {
         this.op = op;
     }
 
@@ -25,7 +25,8 @@ public final class Operation {
 
     /** Inserts a tuple on these terms. */
     public static Operation out(Tuple tuple, Terms terms) {
-        return new Operation(Op.insert(Op.Kind.OUT, Op.NONE, tuple.bytes, terms.keeping));
+        return new Operation(
+                TupleOperation.insert(TupleOperation.Kind.OUT, TupleOperation.NONE, tuple.bytes, terms.tupleTerms));
     }
 
     /** Reads the oldest match. */
@@ -40,65 +41,68 @@ public final class Operation {
 
     /** Reads the oldest matches. */
     public static Operation rdAll(Pattern pattern, int limit) {
-        return new Operation(Op.search(Op.Kind.READ, pattern.bytes, checked(limit)));
+        return new Operation(TupleOperation.search(TupleOperation.Kind.READ, pattern.bytes, checked(limit)));
     }
 
     /** Takes the oldest matches. */
     public static Operation inAll(Pattern pattern, int limit) {
-        return new Operation(Op.search(Op.Kind.TAKE, pattern.bytes, checked(limit)));
+        return new Operation(TupleOperation.search(TupleOperation.Kind.TAKE, pattern.bytes, checked(limit)));
     }
 
     /** Counts the matches. */
     public static Operation count(Pattern pattern) {
-        return new Operation(Op.search(Op.Kind.COUNT, pattern.bytes, 0));
+        return new Operation(TupleOperation.search(TupleOperation.Kind.COUNT, pattern.bytes, 0));
     }
 
     /** Succeeds if nothing matches. Like {@link #cas}, it sees every tuple, and needs the right to insert. */
     public static Operation absent(Pattern pattern) {
-        return new Operation(Op.search(Op.Kind.ABSENT, pattern.bytes, 0));
+        return new Operation(TupleOperation.search(TupleOperation.Kind.ABSENT, pattern.bytes, 0));
     }
 
     /** Inserts a tuple if nothing matches. */
     public static Operation cas(Pattern pattern, Tuple tuple, Terms terms) {
-        return new Operation(Op.insert(Op.Kind.CAS, pattern.bytes, tuple.bytes, terms.keeping));
+        return new Operation(
+                TupleOperation.insert(TupleOperation.Kind.CAS, pattern.bytes, tuple.bytes, terms.tupleTerms));
     }
 
     /** Takes the oldest match and inserts a tuple, if something matches. */
     public static Operation replace(Pattern pattern, Tuple tuple, Terms terms) {
-        return new Operation(Op.insert(Op.Kind.REPLACE, pattern.bytes, tuple.bytes, terms.keeping));
+        return new Operation(
+                TupleOperation.insert(TupleOperation.Kind.REPLACE, pattern.bytes, tuple.bytes, terms.tupleTerms));
     }
 
     /** Gives the oldest match a new time to live. */
     public static Operation renew(Pattern pattern, Duration ttl) {
-        return new Operation(Op.search(Op.Kind.RENEW, pattern.bytes, Limits.leaseMillis(ttl)));
+        return new Operation(
+                TupleOperation.search(TupleOperation.Kind.RENEW, pattern.bytes, TupleLimits.leaseMillis(ttl)));
     }
 
     /** Starts a loan's lease again. Made {@linkplain #required required}, it lets only the loan's holder act. */
     public static Operation extend(Loan loan) {
-        return new Operation(Op.onLoan(Op.Kind.EXTEND, loan.number(), loan.leaseMillis));
+        return new Operation(TupleOperation.onLoan(TupleOperation.Kind.EXTEND, loan.number(), loan.leaseMillis));
     }
 
     /** Ends a loan and leaves its tuple. */
     public static Operation giveBack(Loan loan) {
-        return new Operation(Op.onLoan(Op.Kind.GIVE_BACK, loan.number(), 0));
+        return new Operation(TupleOperation.onLoan(TupleOperation.Kind.GIVE_BACK, loan.number(), 0));
     }
 
     /** Ends a loan and removes its tuple. */
     public static Operation consume(Loan loan) {
-        return new Operation(Op.onLoan(Op.Kind.CONSUME, loan.number(), 0));
+        return new Operation(TupleOperation.onLoan(TupleOperation.Kind.CONSUME, loan.number(), 0));
     }
 
     /** This operation, such that the whole step changes nothing unless it succeeds. */
     public Operation required() {
-        return new Operation(
-                new Op(op.kind(), true, op.pattern(), op.tuple(), op.keeping(), op.amount(), op.subject()));
+        return new Operation(new TupleOperation(
+                op.kind(), true, op.pattern(), op.tuple(), op.tupleTerms(), op.amount(), op.subject()));
     }
 
     static int checked(int limit) {
         if (limit < 1) {
             throw new IllegalArgumentException("A limit must be at least 1, not " + limit + ".");
         }
-        Limits.require(limit <= Limits.MANY, "tuples in one answer", Limits.MANY);
+        TupleLimits.require(limit <= TupleLimits.MANY, "tuples in one answer", TupleLimits.MANY);
         return limit;
     }
 }

@@ -1,6 +1,6 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Answer;
+import io.quorate.tuples.wire.TupleReply;
 import java.util.List;
 import java.util.Optional;
 
@@ -9,10 +9,10 @@ import java.util.Optional;
  * throws {@link IndexOutOfBoundsException}. Immutable.
  */
 public final class Outcome {
-    private final Answer answer;
+    private final TupleReply answer;
 
     Outcome(byte[] answer) {
-        this.answer = Answer.decode(answer);
+        this.answer = TupleReply.decode(answer);
     }
 
     /** False if a required operation did not succeed. Nothing changed then, and those after it have no results. */
@@ -39,9 +39,9 @@ public final class Outcome {
         return tuples(0).stream().findFirst();
     }
 
-    private Answer.Found found(int operation) {
+    private TupleReply.OperationResult found(int operation) {
         return !answer.applied() && operation >= answer.found().size()
-                ? Answer.Found.NOTHING
+                ? TupleReply.OperationResult.NOTHING
                 : answer.found().get(operation);
     }
 }

@@ -1,6 +1,6 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.TupleFields;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Matches the tuples that have as many fields, and equal ones wherever it has no wildcard. Immutable. */
 public final class Pattern {
     /** The wildcard, which matches any one field and cannot be part of a tuple. */
-    public static final Object ANY = Fields.ANY;
+    public static final Object ANY = TupleFields.ANY;
 
     final byte[] bytes;
 
@@ -18,7 +18,7 @@ public final class Pattern {
 
     /** Makes a pattern of {@link #ANY} and of values, which are checked as {@link Tuple#of} checks them. */
     public static Pattern of(Object... fields) {
-        return new Pattern(Fields.encode(Arrays.asList(fields), true));
+        return new Pattern(TupleFields.encode(Arrays.asList(fields), true));
     }
 
     /** The pattern that matches only tuples equal to this one. */
@@ -28,12 +28,12 @@ public final class Pattern {
 
     /** The fields, as {@link Tuple#fields} gives them, or {@link #ANY}. */
     public List<Object> fields() {
-        return Fields.decode(bytes);
+        return TupleFields.decode(bytes);
     }
 
     /** Whether the tuple matches. */
     public boolean matches(Tuple tuple) {
-        return Fields.matches(bytes, tuple.bytes);
+        return TupleFields.matches(bytes, tuple.bytes);
     }
 
     @Override
@@ -49,6 +49,6 @@ public final class Pattern {
     /** For people, not for parsing. */
     @Override
     public String toString() {
-        return Fields.describe(bytes);
+        return TupleFields.describe(bytes);
     }
 }

@@ -1,7 +1,7 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Grants;
-import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.AllowList;
+import io.quorate.tuples.wire.SpaceGrants;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,30 +13,30 @@ import java.util.stream.Stream;
  */
 public final class SpaceAccess {
     /** In an identity's place: every identity that has no access of its own. In a new cluster they have none. */
-    public static final String OTHERS = Grants.OTHERS;
+    public static final String OTHERS = SpaceGrants.OTHERS;
 
     /** In a space's place: all of them. */
     public static final String EVERY_SPACE = "*";
 
-    final Grants grants;
+    final SpaceGrants grants;
 
-    SpaceAccess(Grants grants) {
+    SpaceAccess(SpaceGrants grants) {
         this.grants = grants;
     }
 
     /** No access at all, to start from. */
     public static SpaceAccess none() {
-        return new SpaceAccess(Grants.NONE);
+        return new SpaceAccess(SpaceGrants.NONE);
     }
 
     /** This access, and reading and counting the tuples of a space. */
     public SpaceAccess read(String space) {
-        return new SpaceAccess(new Grants(with(grants.readable(), space), grants.writable()));
+        return new SpaceAccess(new SpaceGrants(with(grants.readable(), space), grants.writable()));
     }
 
     /** This access, and every operation on a space, which includes making it. */
     public SpaceAccess write(String space) {
-        return new SpaceAccess(new Grants(grants.readable(), with(grants.writable(), space)));
+        return new SpaceAccess(new SpaceGrants(grants.readable(), with(grants.writable(), space)));
     }
 
     /** The spaces that were given for reading. */
@@ -49,12 +49,13 @@ public final class SpaceAccess {
         return grants.writable().listed().orElse(List.of(EVERY_SPACE));
     }
 
-    private static Who with(Who spaces, String space) {
+    private static AllowList with(AllowList spaces, String space) {
         List<String> names = spaces.names();
         try {
             return names == null || space.equals(EVERY_SPACE)
-                    ? Who.EVERYONE
-                    : Who.of(Stream.concat(names.stream(), Stream.of(space)).toArray(String[]::new));
+                    ? AllowList.EVERYONE
+                    : AllowList.of(
+                            Stream.concat(names.stream(), Stream.of(space)).toArray(String[]::new));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("'" + space + "' cannot be the name of a space. " + e.getMessage(), e);
         }

@@ -1,8 +1,8 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Rules;
-import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.AllowList;
+import io.quorate.tuples.wire.SpaceSettings;
+import io.quorate.tuples.wire.TupleLimits;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public final class SpaceRules {
     /** Anyone may insert, only its creator may change or delete it, and it has no limit, policy or trigger of its own. */
-    public static final SpaceRules OPEN = new SpaceRules(Rules.OPEN);
+    public static final SpaceRules OPEN = new SpaceRules(SpaceSettings.OPEN);
 
     /**
      * The built-in trigger. When {@code replace} changes a tuple's first field from one string to another, as from {@code
@@ -24,21 +24,21 @@ public final class SpaceRules {
      */
     public static final String RENAME = "rename";
 
-    final Rules rules;
+    final SpaceSettings rules;
 
-    SpaceRules(Rules rules) {
+    SpaceRules(SpaceSettings rules) {
         this.rules = rules;
     }
 
     /** Only these identities, at most 64, may insert. */
     public SpaceRules withInserters(String... identities) {
-        return new SpaceRules(
-                new Rules(Who.of(identities), rules.owners(), rules.maxBytes(), rules.policy(), rules.triggers()));
+        return new SpaceRules(new SpaceSettings(
+                AllowList.of(identities), rules.owners(), rules.maxBytes(), rules.policy(), rules.triggers()));
     }
 
     /** Only these identities, at most 64, and the administrator may delete the space or change its rules. */
     public SpaceRules withOwners(String... identities) {
-        return new SpaceRules(rules.ownedBy(Who.of(identities)));
+        return new SpaceRules(rules.ownedBy(AllowList.of(identities)));
     }
 
     /**
@@ -50,19 +50,21 @@ public final class SpaceRules {
         if (bytes < 0) {
             throw new IllegalArgumentException("A size cannot be negative, as " + bytes + " is.");
         }
-        return new SpaceRules(new Rules(rules.inserters(), rules.owners(), bytes, rules.policy(), rules.triggers()));
+        return new SpaceRules(
+                new SpaceSettings(rules.inserters(), rules.owners(), bytes, rules.policy(), rules.triggers()));
     }
 
     /** Every operation needs the consent of the policy that is installed on the replicas under this name. */
     public SpaceRules withPolicy(String name) {
-        return new SpaceRules(
-                new Rules(rules.inserters(), rules.owners(), rules.maxBytes(), Limits.name(name), rules.triggers()));
+        return new SpaceRules(new SpaceSettings(
+                rules.inserters(), rules.owners(), rules.maxBytes(), TupleLimits.name(name), rules.triggers()));
     }
 
     /** Every change runs these triggers, at most 8, in this order: {@link #RENAME}, or ones installed on the replicas. */
     public SpaceRules withTriggers(String... names) {
-        List<String> triggers = Stream.of(names).map(Limits::name).toList();
-        return new SpaceRules(new Rules(rules.inserters(), rules.owners(), rules.maxBytes(), rules.policy(), triggers));
+        List<String> triggers = Stream.of(names).map(TupleLimits::name).toList();
+        return new SpaceRules(
+                new SpaceSettings(rules.inserters(), rules.owners(), rules.maxBytes(), rules.policy(), triggers));
     }
 
     /** Who may insert; absent for everyone. */
@@ -72,7 +74,7 @@ public final class SpaceRules {
 
     /** Who may delete or change the space; absent if these rules leave that as it is. */
     public Optional<List<String>> owners() {
-        return Optional.ofNullable(rules.owners()).flatMap(Who::listed);
+        return Optional.ofNullable(rules.owners()).flatMap(AllowList::listed);
     }
 
     /** The space's own limit, if it has one. */

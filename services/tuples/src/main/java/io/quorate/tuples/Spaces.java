@@ -2,13 +2,13 @@ package io.quorate.tuples;
 
 import io.quorate.Administrator;
 import io.quorate.Client;
-import io.quorate.tuples.wire.Answer;
-import io.quorate.tuples.wire.Grants;
-import io.quorate.tuples.wire.Inventory;
-import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.wire.AllowList;
+import io.quorate.tuples.wire.SpaceGrants;
+import io.quorate.tuples.wire.SpaceListing;
 import io.quorate.tuples.wire.TupleEncoding;
-import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.TupleLimits;
+import io.quorate.tuples.wire.TupleReply;
+import io.quorate.tuples.wire.TupleRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 public final class Spaces {
     /** A space as it was at one moment. Immutable. */
     public static final class Space {
-        private final Inventory.Item item;
+        private final SpaceListing.Item item;
 
-        private Space(Inventory.Item item) {
+        private Space(SpaceListing.Item item) {
             this.item = item;
         }
 
@@ -80,7 +80,7 @@ public final class Spaces {
      * @throws io.quorate.ServiceException if the rules name a policy or trigger that is not installed
      */
     public boolean create(String name, SpaceRules rules) {
-        return order(new Request.Define(Limits.name(name), true, rules.rules));
+        return order(new TupleRequest.DefineSpace(TupleLimits.name(name), true, rules.rules));
     }
 
     /**
@@ -89,7 +89,7 @@ public final class Spaces {
      * @throws io.quorate.ServiceException if the rules name a policy or trigger that is not installed
      */
     public boolean configure(String name, SpaceRules rules) {
-        return order(new Request.Define(Limits.name(name), false, rules.rules));
+        return order(new TupleRequest.DefineSpace(TupleLimits.name(name), false, rules.rules));
     }
 
     /**
@@ -98,17 +98,17 @@ public final class Spaces {
      * @throws io.quorate.ServiceException if it is the default space
      */
     public boolean delete(String name) {
-        return order(new Request.Delete(Limits.name(name)));
+        return order(new TupleRequest.DeleteSpace(TupleLimits.name(name)));
     }
 
     /** Every space that the caller may read, by name. */
     public List<Space> list() {
-        return survey().spaces().stream().map(Space::new).toList();
+        return listSpaces().spaces().stream().map(Space::new).toList();
     }
 
     /** What all spaces together may hold, counted as {@link Space#bytes} counts; 2 GiB at first. */
     public long capacity() {
-        return survey().capacityBytes();
+        return listSpaces().capacityBytes();
     }
 
     /**
@@ -120,51 +120,53 @@ public final class Spaces {
         if (bytes < 0) {
             throw new IllegalArgumentException("A size cannot be negative, as " + bytes + " is.");
         }
-        order(new Request.SetCapacity(bytes));
+        order(new TupleRequest.SetCapacity(bytes));
     }
 
     /** Who may make the spaces that their access covers; absent for everyone, as at first. */
     public Optional<List<String>> creators() {
-        return survey().creators().listed();
+        return listSpaces().creators().listed();
     }
 
     /** Lets only these identities, at most 64, make spaces; with null, everyone. */
     public void setCreators(@Nullable List<String> identities) {
-        order(new Request.SetCreators(identities == null ? Who.EVERYONE : Who.of(identities.toArray(String[]::new))));
+        order(new TupleRequest.SetCreators(
+                identities == null ? AllowList.EVERYONE : AllowList.of(identities.toArray(String[]::new))));
     }
 
     /** Gives an identity, or {@link SpaceAccess#OTHERS}, exactly this access. Waits that it no longer allows are denied. */
     public void setAccess(String identity, SpaceAccess access) {
-        order(new Request.SetAccess(Grants.identity(identity), access.grants));
+        order(new TupleRequest.SetAccess(SpaceGrants.identity(identity), access.grants));
     }
 
     /** Makes an identity one of the {@link SpaceAccess#OTHERS} again. Resetting those leaves them none, as in a new cluster. */
     public void resetAccess(String identity) {
-        order(new Request.SetAccess(
-                Grants.identity(identity), identity.equals(SpaceAccess.OTHERS) ? SpaceAccess.none().grants : null));
+        order(new TupleRequest.SetAccess(
+                SpaceGrants.identity(identity),
+                identity.equals(SpaceAccess.OTHERS) ? SpaceAccess.none().grants : null));
     }
 
     /** The access of each identity that has its own, and of the others, by name. Only the administrator may ask. */
     public Map<String, SpaceAccess> access() {
-        Map<String, SpaceAccess> all = new TreeMap<>(Map.of(SpaceAccess.OTHERS, new SpaceAccess(Grants.ALL)));
+        Map<String, SpaceAccess> all = new TreeMap<>(Map.of(SpaceAccess.OTHERS, new SpaceAccess(SpaceGrants.ALL)));
         String last = null;
         while (true) {
-            List<Map.Entry<String, Grants>> page = TupleEncoding.decode(
-                    commands.apply(new Request.ListAccess(last).toBytes()),
-                    in -> TupleEncoding.getList(in, Grants.PAGE, "identities", Grants::readEntry));
+            List<Map.Entry<String, SpaceGrants>> page = TupleEncoding.decode(
+                    commands.apply(new TupleRequest.ListAccess(last).toBytes()),
+                    in -> TupleEncoding.getList(in, SpaceGrants.PAGE, "identities", SpaceGrants::readEntry));
             page.forEach(entry -> all.put(entry.getKey(), new SpaceAccess(entry.getValue())));
-            if (page.size() < Grants.PAGE) {
+            if (page.size() < SpaceGrants.PAGE) {
                 return all;
             }
             last = page.get(page.size() - 1).getKey();
         }
     }
 
-    private Inventory survey() {
-        return Inventory.decode(queries.apply(new Request.Survey().toBytes()));
+    private SpaceListing listSpaces() {
+        return SpaceListing.decode(queries.apply(new TupleRequest.ListSpaces().toBytes()));
     }
 
-    private boolean order(Request request) {
-        return Answer.decode(commands.apply(request.toBytes())).applied();
+    private boolean order(TupleRequest request) {
+        return TupleReply.decode(commands.apply(request.toBytes())).applied();
     }
 }

@@ -1,8 +1,8 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Keeping;
-import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.AllowList;
+import io.quorate.tuples.wire.TupleLimits;
+import io.quorate.tuples.wire.TupleTerms;
 import java.time.Duration;
 
 /**
@@ -12,13 +12,13 @@ import java.time.Duration;
  */
 public final class Terms {
     /** The tuple stays until it is taken, and anyone may read or take it. */
-    public static final Terms PLAIN = new Terms(Keeping.PLAIN, false);
+    public static final Terms PLAIN = new Terms(TupleTerms.PLAIN, false);
 
-    final Keeping keeping;
+    final TupleTerms tupleTerms;
     private final boolean namesTakers;
 
-    private Terms(Keeping keeping, boolean namesTakers) {
-        this.keeping = keeping;
+    private Terms(TupleTerms tupleTerms, boolean namesTakers) {
+        this.tupleTerms = tupleTerms;
         this.namesTakers = namesTakers;
     }
 
@@ -29,13 +29,18 @@ public final class Terms {
      */
     public Terms ttl(Duration ttl) {
         return new Terms(
-                new Keeping(Limits.leaseMillis(ttl), keeping.endsWithSession(), keeping.readers(), keeping.takers()),
+                new TupleTerms(
+                        TupleLimits.leaseMillis(ttl),
+                        tupleTerms.endsWithSession(),
+                        tupleTerms.readers(),
+                        tupleTerms.takers()),
                 namesTakers);
     }
 
     /** The tuple ends with the {@linkplain io.quorate.Client#session session} that inserts it. */
     public Terms endingWithSession() {
-        return new Terms(new Keeping(keeping.ttlMillis(), true, keeping.readers(), keeping.takers()), namesTakers);
+        return new Terms(
+                new TupleTerms(tupleTerms.ttlMillis(), true, tupleTerms.readers(), tupleTerms.takers()), namesTakers);
     }
 
     /**
@@ -43,15 +48,20 @@ public final class Terms {
      * one that inserts it is no exception.
      */
     public Terms readers(String... identities) {
-        Who readers = Who.of(identities);
-        Who takers = namesTakers ? keeping.takers() : readers;
-        return new Terms(new Keeping(keeping.ttlMillis(), keeping.endsWithSession(), readers, takers), namesTakers);
+        AllowList readers = AllowList.of(identities);
+        AllowList takers = namesTakers ? tupleTerms.takers() : readers;
+        return new Terms(
+                new TupleTerms(tupleTerms.ttlMillis(), tupleTerms.endsWithSession(), readers, takers), namesTakers);
     }
 
     /** Only these identities, at most 64, may take, replace, renew or borrow the tuple, which shows it to them. */
     public Terms takers(String... identities) {
         return new Terms(
-                new Keeping(keeping.ttlMillis(), keeping.endsWithSession(), keeping.readers(), Who.of(identities)),
+                new TupleTerms(
+                        tupleTerms.ttlMillis(),
+                        tupleTerms.endsWithSession(),
+                        tupleTerms.readers(),
+                        AllowList.of(identities)),
                 true);
     }
 }

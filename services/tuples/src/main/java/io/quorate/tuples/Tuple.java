@@ -1,6 +1,6 @@
 package io.quorate.tuples;
 
-import io.quorate.tuples.wire.Fields;
+import io.quorate.tuples.wire.TupleFields;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -24,17 +24,17 @@ public final class Tuple {
      * @throws io.quorate.RefusedException if the tuple is past a limit
      */
     public static Tuple of(Object... fields) {
-        return new Tuple(Fields.encode(Arrays.asList(fields), false));
+        return new Tuple(TupleFields.encode(Arrays.asList(fields), false));
     }
 
     /** The number of fields. */
     public int size() {
-        return Fields.count(bytes);
+        return TupleFields.count(bytes);
     }
 
     /** The fields, each a {@code String}, {@code Long}, {@code Double}, {@code Boolean} or {@code byte[]}. */
     public List<Object> fields() {
-        return Fields.decode(bytes);
+        return TupleFields.decode(bytes);
     }
 
     /**
@@ -68,9 +68,9 @@ public final class Tuple {
     private <T> T get(int index, Class<T> type) {
         int at = 0;
         for (int left = Objects.checkIndex(index, size()); left > 0; left--) {
-            at = Fields.end(bytes, at);
+            at = TupleFields.end(bytes, at);
         }
-        return type.cast(Fields.valueAt(bytes, at));
+        return type.cast(TupleFields.valueAt(bytes, at));
     }
 
     @Override
@@ -86,6 +86,6 @@ public final class Tuple {
     /** For people, not for parsing. */
     @Override
     public String toString() {
-        return Fields.describe(bytes);
+        return TupleFields.describe(bytes);
     }
 }

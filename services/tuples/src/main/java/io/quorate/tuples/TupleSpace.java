@@ -1,11 +1,11 @@
 package io.quorate.tuples;
 
 import io.quorate.Client;
-import io.quorate.tuples.wire.Keeping;
-import io.quorate.tuples.wire.Limits;
-import io.quorate.tuples.wire.Op;
-import io.quorate.tuples.wire.Request;
-import io.quorate.upkeep.Upkeep;
+import io.quorate.clientthreads.BackgroundCalls;
+import io.quorate.tuples.wire.TupleLimits;
+import io.quorate.tuples.wire.TupleOperation;
+import io.quorate.tuples.wire.TupleRequest;
+import io.quorate.tuples.wire.TupleTerms;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class TupleSpace {
     /** The name of the space that always exists. */
-    public static final String DEFAULT = Request.DEFAULT_SPACE;
+    public static final String DEFAULT = TupleRequest.DEFAULT_SPACE;
 
     private final Client client;
     private final String name;
@@ -39,7 +39,7 @@ public final class TupleSpace {
      */
     public TupleSpace(Client client, String name) {
         this.client = client;
-        this.name = Limits.name(name);
+        this.name = TupleLimits.name(name);
     }
 
     /** Inserts a tuple, and returns its number, which is greater than that of every earlier tuple. */
@@ -82,8 +82,14 @@ public final class TupleSpace {
      * tuple that matches throughout, once, and may give those that come or go meanwhile.
      */
     public Iterable<Tuple> scan(Pattern pattern) {
-        return () -> new Pages(after -> atomically(
-                new Operation(new Op(Op.Kind.PAGE, false, pattern.bytes, Op.NONE, Keeping.PLAIN, Limits.MANY, after))));
+        return () -> new TupleScanIterator(after -> atomically(new Operation(new TupleOperation(
+                TupleOperation.Kind.PAGE,
+                false,
+                pattern.bytes,
+                TupleOperation.NONE,
+                TupleTerms.PLAIN,
+                TupleLimits.MANY,
+                after))));
     }
 
     /** Counts the matches. */
@@ -149,27 +155,27 @@ public final class TupleSpace {
 
     /** Starts {@link #rd(Pattern, Duration)}. */
     public Wait<Optional<Tuple>> submitRd(Pattern pattern, Duration timeout) {
-        return new Wait<>(upkeep(), reading(pattern, timeout));
+        return new Wait<>(background(), reading(pattern, timeout));
     }
 
     /** Starts {@link #rd(Pattern, int, Duration)}. */
     public Wait<List<Tuple>> submitRd(Pattern pattern, int count, Duration timeout) {
-        return new Wait<>(upkeep(), reading(pattern, count, timeout));
+        return new Wait<>(background(), reading(pattern, count, timeout));
     }
 
     /** Starts {@link #awaitCount}. */
     public Wait<Boolean> submitAwaitCount(Pattern pattern, int count, Duration timeout) {
-        return new Wait<>(upkeep(), counting(pattern, count, timeout));
+        return new Wait<>(background(), counting(pattern, count, timeout));
     }
 
     /** Starts {@link #in}. */
     public Wait<Optional<Tuple>> submitIn(Pattern pattern, Duration timeout) {
-        return new Wait<>(upkeep(), taking(pattern, timeout));
+        return new Wait<>(background(), taking(pattern, timeout));
     }
 
     /** Starts {@link #borrow}. */
     public Wait<Optional<Loan>> submitBorrow(Pattern pattern, Duration lease, Duration timeout) {
-        return new Wait<>(upkeep(), borrowing(pattern, lease, timeout));
+        return new Wait<>(background(), borrowing(pattern, lease, timeout));
     }
 
     /** As {@link #atomically(List)}. */
@@ -198,14 +204,14 @@ public final class TupleSpace {
         return (onlyRead(operations) ? through.submitQuery(request) : through.submit(request)).thenApply(Outcome::new);
     }
 
-    Upkeep upkeep() {
-        return Upkeep.of(client);
+    BackgroundCalls background() {
+        return BackgroundCalls.of(client);
     }
 
     private byte[] request(List<Operation> operations) {
-        List<Op> ops = new ArrayList<>(operations.size());
+        List<TupleOperation> ops = new ArrayList<>(operations.size());
         operations.forEach(operation -> ops.add(operation.op));
-        return new Request.Run(name, ops).toBytes();
+        return new TupleRequest.RunOperations(name, ops).toBytes();
     }
 
     private static boolean onlyRead(List<Operation> operations) {
@@ -217,28 +223,31 @@ public final class TupleSpace {
         return true;
     }
 
-    private Search<Optional<Tuple>> reading(Pattern pattern, Duration timeout) {
-        return new Search<>(name, Operation.rdp(pattern).op, timeout, Outcome::first);
+    private BlockingSearch<Optional<Tuple>> reading(Pattern pattern, Duration timeout) {
+        return new BlockingSearch<>(name, Operation.rdp(pattern).op, timeout, Outcome::first);
     }
 
-    private Search<List<Tuple>> reading(Pattern pattern, int count, Duration timeout) {
-        return new Search<>(name, Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
+    private BlockingSearch<List<Tuple>> reading(Pattern pattern, int count, Duration timeout) {
+        return new BlockingSearch<>(name, Operation.rdAll(pattern, count).op, timeout, outcome -> outcome.tuples(0));
     }
 
-    private Search<Boolean> counting(Pattern pattern, int count, Duration timeout) {
-        return new Search<>(
-                name, Op.search(Op.Kind.ENOUGH, pattern.bytes, Operation.checked(count)), timeout, Outcome::applied);
-    }
-
-    private Search<Optional<Tuple>> taking(Pattern pattern, Duration timeout) {
-        return new Search<>(name, Operation.inp(pattern).op, timeout, Outcome::first);
-    }
-
-    private Search<Optional<Loan>> borrowing(Pattern pattern, Duration lease, Duration timeout) {
-        long leaseMillis = Limits.leaseMillis(lease);
-        return new Search<>(
+    private BlockingSearch<Boolean> counting(Pattern pattern, int count, Duration timeout) {
+        return new BlockingSearch<>(
                 name,
-                Op.search(Op.Kind.BORROW, pattern.bytes, leaseMillis),
+                TupleOperation.search(TupleOperation.Kind.ENOUGH, pattern.bytes, Operation.checked(count)),
+                timeout,
+                Outcome::applied);
+    }
+
+    private BlockingSearch<Optional<Tuple>> taking(Pattern pattern, Duration timeout) {
+        return new BlockingSearch<>(name, Operation.inp(pattern).op, timeout, Outcome::first);
+    }
+
+    private BlockingSearch<Optional<Loan>> borrowing(Pattern pattern, Duration lease, Duration timeout) {
+        long leaseMillis = TupleLimits.leaseMillis(lease);
+        return new BlockingSearch<>(
+                name,
+                TupleOperation.search(TupleOperation.Kind.BORROW, pattern.bytes, leaseMillis),
                 timeout,
                 (outcome, askedNanos) -> outcome.first()
                         .map(tuple -> new Loan(this, outcome.number(0), tuple, leaseMillis, askedNanos)));

@@ -2,14 +2,14 @@ package io.quorate.tuples;
 
 import io.quorate.UnavailableException;
 import io.quorate.WaitEndedException;
-import io.quorate.upkeep.Upkeep;
+import io.quorate.clientthreads.BackgroundCalls;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A read, take or loan that has been submitted, and is waiting on the replicas for a match. Thread-safe. */
 public final class Wait<T> {
-    private final Upkeep upkeep;
-    private final Search<T> search;
+    private final BackgroundCalls background;
+    private final BlockingSearch<T> search;
 
     /**
      * This completes on one of the library's threads, which the application must not block. So {@link #result()} hands
@@ -26,10 +26,10 @@ public final class Wait<T> {
     /** Guarded by this object, so that no repetition of the search is sent after its cancellation. */
     private boolean cancelled;
 
-    Wait(Upkeep upkeep, Search<T> search) {
-        this.upkeep = upkeep;
+    Wait(BackgroundCalls background, BlockingSearch<T> search) {
+        this.background = background;
         this.search = search;
-        follow(search.submit(upkeep.client()));
+        follow(search.submit(background.client()));
     }
 
     /**
@@ -44,11 +44,11 @@ public final class Wait<T> {
             return CompletableFuture.completedFuture(search.nothing());
         }
         Copy copy = new Copy();
-        upkeep.handOver(result, (value, failure) -> {
+        background.handOver(result, (value, failure) -> {
             boolean taken =
                     !copy.ending && (failure == null ? copy.complete(value) : copy.completeExceptionally(failure));
             if (!taken && failure == null) {
-                Search.loanIn(value).ifPresent(this::giveBackIfLast);
+                BlockingSearch.loanIn(value).ifPresent(this::giveBackIfLast);
             }
         });
         return copy;
@@ -64,7 +64,7 @@ public final class Wait<T> {
     public synchronized void cancel() {
         cancelled = true;
         if (!result.isDone()) {
-            var unused = upkeep.urgently(search::cancel).whenComplete((answer, failure) -> {
+            var unused = background.startCleanUp(search::cancel).whenComplete((answer, failure) -> {
                 if (failure instanceof UnavailableException) {
                     cancel();
                 }
@@ -91,7 +91,7 @@ public final class Wait<T> {
     private synchronized boolean askAgain() {
         boolean wanted = !cancelled && search.leftMillis() > 0;
         if (wanted) {
-            follow(upkeep.again(search::submitAgain));
+            follow(background.startRepetition(search::submitAgain));
         }
         return wanted;
     }

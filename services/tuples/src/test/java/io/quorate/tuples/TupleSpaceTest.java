@@ -16,9 +16,9 @@ import io.quorate.testkit.SoloCluster;
 import io.quorate.tuples.service.Policy;
 import io.quorate.tuples.service.Trigger;
 import io.quorate.tuples.service.TupleSpaceService;
-import io.quorate.tuples.wire.Op;
-import io.quorate.tuples.wire.Request;
-import io.quorate.tuples.wire.Who;
+import io.quorate.tuples.wire.AllowList;
+import io.quorate.tuples.wire.TupleOperation;
+import io.quorate.tuples.wire.TupleRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -103,10 +103,10 @@ class TupleSpaceTest {
 
     @Test
     void aRequestThatIsCutOrAlteredFailsClearlyAndChangesNothingUnlessItIsStillValid() {
-        Op op = Operation.cas(
+        TupleOperation op = Operation.cas(
                         PAIRS, Tuple.of("é", 1.5), Terms.PLAIN.readers("ada").ttl(HOUR))
                 .op;
-        byte[] valid = new Request.Run("default", List.of(Operation.out(Tuple.of(1)).op, op)).toBytes();
+        byte[] valid = new TupleRequest.RunOperations("default", List.of(Operation.out(Tuple.of(1)).op, op)).toBytes();
         Random random = new Random(1);
         for (int i = 0; i < 5000; i++) {
             byte[] request =
@@ -135,7 +135,7 @@ class TupleSpaceTest {
         assertThat(small.count(PAIRS)).isEqualTo(1);
 
         fails(DeniedException.class, "administrator", () -> spaces.setCapacity(0));
-        cluster.administer(new Request.SetCapacity(0).toBytes());
+        cluster.administer(new TupleRequest.SetCapacity(0).toBytes());
         fails(RefusedException.class, "spaces are full", () -> space.out(Tuple.of(1)));
         assertThat(small.inp(PAIRS)).isPresent();
         assertThat(spaces.list()).allMatch(each -> each.bytes() == 0);
@@ -208,7 +208,7 @@ class TupleSpaceTest {
         assertThatThrownBy(wait.result()::join).hasMessageContaining("was deleted");
         fails(ServiceException.class, "no space 's'", () -> own.count(PAIRS));
         cluster.advance(HOUR.plus(HOUR));
-        cluster.administer(new Request.SetCreators(Who.of("bob")).toBytes());
+        cluster.administer(new TupleRequest.SetCreators(AllowList.of("bob")).toBytes());
         fails(DeniedException.class, "may not make", () -> spaces.create("s", SpaceRules.OPEN));
     }
 

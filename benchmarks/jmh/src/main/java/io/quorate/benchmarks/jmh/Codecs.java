@@ -1,13 +1,13 @@
 package io.quorate.benchmarks.jmh;
 
-import io.quorate.chain.Request;
-import io.quorate.chain.Subject;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
 import io.quorate.message.ClientMessage;
-import io.quorate.message.Frames;
 import io.quorate.message.Message;
+import io.quorate.message.MessageCodec;
 import io.quorate.message.PeerMessage;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.vote.VoteSubject;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -16,10 +16,10 @@ import org.openjdk.jmh.annotations.Benchmark;
  * Measures encoding and decoding a vote, and a bundle of 100 requests of 100 bytes each. Both directions include
  * hashing the bundle.
  */
-public class Codecs extends Defaults {
-    private final Message vote =
-            new PeerMessage.Ballot(new Subject(Subject.Kind.WRITE, 0, 0, 1, Samples.CLUSTER), Samples.bytes(1, 64));
-    private final List<Request> requests = Samples.requests(100, 100);
+public class Codecs extends JmhDefaults {
+    private final Message vote = new PeerMessage.Ballot(
+            new VoteSubject(VoteSubject.Kind.WRITE, 0, 0, 1, JmhSamples.CLUSTER), JmhSamples.bytes(1, 64));
+    private final List<ClientRequest> requests = JmhSamples.requests(100, 100);
     private final ByteBuffer frame = ByteBuffer.allocateDirect(1 << 16);
     private final ByteBuffer voteFrame = copy(encodeVote());
     private final ByteBuffer bundleFrame = copy(encodeBundle());
@@ -31,21 +31,21 @@ public class Codecs extends Defaults {
 
     @Benchmark
     public Message decodeVote() throws MalformedException {
-        return Frames.decode(voteFrame.rewind());
+        return MessageCodec.decode(voteFrame.rewind());
     }
 
     @Benchmark
     public ByteBuffer encodeBundle() {
-        return encode(new ClientMessage.Submit(Samples.bundle(requests), 0, false));
+        return encode(new ClientMessage.Submit(JmhSamples.bundle(requests), 0, false));
     }
 
     @Benchmark
     public Message decodeBundle() throws MalformedException {
-        return Frames.decode(bundleFrame.rewind());
+        return MessageCodec.decode(bundleFrame.rewind());
     }
 
     private ByteBuffer encode(Message message) {
-        Frames.of(message).encode(Sink.into(frame.clear()));
+        MessageCodec.of(message).encode(ByteWriter.into(frame.clear()));
         return frame.flip();
     }
 

@@ -3,11 +3,6 @@ package io.quorate.benchmarks.jmh;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Notary;
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
 import io.quorate.crypto.Signer;
@@ -17,13 +12,18 @@ import io.quorate.message.PeerMessage;
 import io.quorate.ordering.consensus.BatchPolicy;
 import io.quorate.ordering.consensus.BatchStore;
 import io.quorate.ordering.consensus.Consensus;
-import io.quorate.ordering.consensus.LocalReplica;
 import io.quorate.ordering.consensus.LogWriter;
 import io.quorate.ordering.consensus.RegencyStart;
+import io.quorate.ordering.consensus.ReplicaContext;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.storage.LogRecord;
-import io.quorate.storage.Regency;
-import io.quorate.storage.Votes;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VotingState;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,27 +33,27 @@ import org.openjdk.jmh.annotations.Benchmark;
  * Measures the processor time of one consensus instance, with all four replicas on one thread. Every vote is signed and
  * every certificate is verified, but there is no network and no disk.
  */
-public class Instance extends Defaults {
+public class Instance extends JmhDefaults {
     private static final int REPLICAS = 4;
 
-    private final Bundle bundle = Samples.bundle(Samples.requests(1, 0));
+    private final Bundle bundle = JmhSamples.bundle(JmhSamples.requests(1, 0));
     private final List<Node> replicas = new ArrayList<>();
     private final View view;
     private long instance = 1;
-    private Batch batch = Samples.batch(instance, bundle);
+    private Batch batch = JmhSamples.batch(instance, bundle);
 
     public Instance() {
         SignatureScheme scheme = Signatures.accelerated();
         List<Signer> keys = new ArrayList<>();
         List<Member> members = new ArrayList<>();
         for (int id = 0; id < REPLICAS; id++) {
-            keys.add(scheme.signer(Samples.bytes(id, SignatureScheme.KEY_BYTES)));
+            keys.add(scheme.signer(JmhSamples.bytes(id, SignatureScheme.KEY_BYTES)));
             byte[] key = keys.get(id).publicPart();
             members.add(new Member(id, "localhost", 1 + id, Digest.of(key), key));
         }
         view = View.first(FaultModel.BYZANTINE, members);
         for (int id = 0; id < REPLICAS; id++) {
-            replicas.add(new Node(id, keys.get(id), new Notary(Samples.CLUSTER, scheme)));
+            replicas.add(new Node(id, keys.get(id), new VoteSignatures(JmhSamples.CLUSTER, scheme)));
         }
     }
 
@@ -70,22 +70,22 @@ public class Instance extends Defaults {
             replica.journal.decide(decision);
             replica.consensus.open(view, instance);
         }
-        batch = Samples.batch(instance, bundle);
+        batch = JmhSamples.batch(instance, bundle);
     }
 
     /** A replica whose messages arrive at once, whose log is always synced, and which holds every batch already. */
-    private final class Node implements LocalReplica, LogWriter, BatchStore, BatchPolicy, Consensus.Listener {
+    private final class Node implements ReplicaContext, LogWriter, BatchStore, BatchPolicy, Consensus.Listener {
         private final int id;
         private final Signer key;
-        private final VoteJournal journal = new VoteJournal(this, Votes.NONE);
+        private final VoteJournal journal = new VoteJournal(this, VotingState.NONE);
         private final Consensus consensus;
 
-        Node(int id, Signer key, Notary notary) {
+        Node(int id, Signer key, VoteSignatures signatures) {
             this.id = id;
             this.key = key;
             journal.onSynced(Long.MAX_VALUE);
             journal.enter(new Regency(view.number(), null));
-            consensus = new Consensus(this, notary, journal, this, this, this, view, instance);
+            consensus = new Consensus(this, signatures, journal, this, this, this, view, instance);
         }
 
         @Override

@@ -1,15 +1,15 @@
 package io.quorate.benchmarks.jmh;
 
-import io.quorate.atomic.FileTrees;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Lock;
-import io.quorate.chain.Subject;
+import io.quorate.atomicfiles.FileTrees;
 import io.quorate.durability.files.FileStorageProvider;
-import io.quorate.storage.Log;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.storage.ConsensusLog;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** Measures appending one instance's records to a real log in the temporary folder, including the wait for the sync. */
 @SuppressWarnings("NullAway.Init") // JMH calls the setup.
-public class LogAppend extends Defaults implements Log.Listener {
+public class LogAppend extends JmhDefaults implements ConsensusLog.Listener {
     private static final int KEPT_INSTANCES = 100;
 
     @Param({"100", "1000000"})
@@ -42,12 +42,12 @@ public class LogAppend extends Defaults implements Log.Listener {
     public void open() throws IOException {
         root = Files.createTempDirectory("quorate-jmh-");
         StorageProvider provider = new FileStorageProvider();
-        StorageProvider.Place place =
-                new StorageProvider.Place(Samples.CLUSTER, 0, root.resolve("log"), root.resolve("checkpoints"));
-        provider.format(place);
-        storage = provider.open(place, true);
+        StorageProvider.StorageLocation location = new StorageProvider.StorageLocation(
+                JmhSamples.CLUSTER, 0, root.resolve("log"), root.resolve("checkpoints"));
+        provider.format(location);
+        storage = provider.open(location, true);
         storage.log().listen(this);
-        bundle = Samples.bundle(Samples.requests(1, bytes));
+        bundle = JmhSamples.bundle(JmhSamples.requests(1, bytes));
     }
 
     @TearDown
@@ -58,17 +58,17 @@ public class LogAppend extends Defaults implements Log.Listener {
 
     @Benchmark
     public void appendAndSync() throws InterruptedException {
-        Log log = storage.log();
-        Batch batch = Samples.batch(++instance, bundle);
-        Subject write = new Subject(Subject.Kind.WRITE, 0, 0, instance, batch.digest());
+        ConsensusLog log = storage.log();
+        Batch batch = JmhSamples.batch(++instance, bundle);
+        VoteSubject write = new VoteSubject(VoteSubject.Kind.WRITE, 0, 0, instance, batch.digest());
         log.append(new LogRecord.Proposed(batch));
-        log.append(new LogRecord.Locked(new Lock(batch, new Certificate(write, List.of()))));
+        log.append(new LogRecord.Locked(new LockedBatch(batch, new QuorumCertificate(write, List.of()))));
         log.sync();
         if (heard.take() instanceof IOException failure) {
             throw new UncheckedIOException(failure);
         }
-        log.append(
-                new LogRecord.Decided(new Decision(batch, new Certificate(write.as(Subject.Kind.ACCEPT), List.of()))));
+        log.append(new LogRecord.Decided(
+                new Decision(batch, new QuorumCertificate(write.as(VoteSubject.Kind.ACCEPT), List.of()))));
         if (instance % KEPT_INSTANCES == 0) {
             log.discardThrough(instance - KEPT_INSTANCES);
         }

@@ -13,14 +13,14 @@ import org.openjdk.jmh.annotations.TearDown;
  * Measures puts and gets of the key-value store through its client, without replication. The store has 100,000 keys
  * with values of 100 bytes.
  */
-public class Store extends Defaults {
+public class Store extends JmhDefaults {
     private static final int KEYS = 100_000;
 
     private final SoloCluster<KeyValueStore> cluster = SoloCluster.of(KeyValueStore::new);
     private final KeyValueClient store = new KeyValueClient(cluster.client("client"));
     private final byte[][] keys =
-            IntStream.range(0, KEYS).mapToObj(i -> Samples.bytes(i, 12)).toArray(byte[][]::new);
-    private final byte[] value = Samples.bytes(0, 100);
+            IntStream.range(0, KEYS).mapToObj(i -> JmhSamples.bytes(i, 12)).toArray(byte[][]::new);
+    private final byte[] value = JmhSamples.bytes(0, 100);
     private final SplittableRandom random = new SplittableRandom(1);
 
     @Setup

@@ -9,13 +9,13 @@ import com.alipay.remoting.rpc.RpcClient;
 import com.alipay.remoting.rpc.RpcClientRemoting;
 import com.alipay.remoting.rpc.protocol.RpcProtocol;
 import com.google.common.util.concurrent.MoreExecutors;
-import io.quorate.benchmarks.experiments.Clock;
-import io.quorate.benchmarks.experiments.Processes;
-import io.quorate.benchmarks.speed.Contender;
-import io.quorate.benchmarks.speed.Load;
-import io.quorate.benchmarks.speed.Peer;
-import io.quorate.benchmarks.speed.Sample;
-import io.quorate.benchmarks.speed.Session;
+import io.quorate.benchmarks.harness.ExperimentClock;
+import io.quorate.benchmarks.harness.ProcessCluster;
+import io.quorate.benchmarks.speed.BenchmarkedSystem;
+import io.quorate.benchmarks.speed.ExternalSystem;
+import io.quorate.benchmarks.speed.LoadSession;
+import io.quorate.benchmarks.speed.LoadSpec;
+import io.quorate.benchmarks.speed.SpeedSample;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -28,9 +28,9 @@ import java.util.stream.IntStream;
 
 /**
  * The JRaft side of {@code scripts/compare}. It starts three {@link RaftNode} processes, acts as their client, and
- * takes its loads through the protocol of {@link Peer}. Its arguments are a scratch directory and a directory for logs.
+ * takes its loads through the protocol of {@link ExternalSystem}. Its arguments are a scratch directory and a directory for logs.
  */
-public final class RaftGroup implements Contender {
+public final class RaftGroup implements BenchmarkedSystem {
     private static final int NODES = 3;
     private static final int PATIENCE_MILLIS = 120_000;
     private static final int CALL_MILLIS = 10_000;
@@ -49,15 +49,15 @@ public final class RaftGroup implements Contender {
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
             "-Dio.netty.tryReflectionSetAccessible=true");
 
-    private final Processes processes;
+    private final ProcessCluster processes;
     private final List<String> addresses;
 
     private RaftGroup(Path scratch, Path logs) throws IOException {
-        int base = Processes.freeBasePort();
+        int base = ProcessCluster.freeBasePort();
         addresses = IntStream.range(0, NODES)
-                .mapToObj(id -> "127.0.0.1:" + Processes.port(base, id))
+                .mapToObj(id -> "127.0.0.1:" + ProcessCluster.port(base, id))
                 .toList();
-        processes = new Processes(scratch, Files.createDirectories(logs));
+        processes = new ProcessCluster(scratch, Files.createDirectories(logs));
         List<String> options =
                 new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         options.addAll(JVM);
@@ -73,7 +73,7 @@ public final class RaftGroup implements Contender {
     }
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        Envelope.configureBolt();
+        RaftPayload.configureBolt();
         // Handle replies on the I/O thread. Bolt's own pool would add a hand-off to each reply, and drops replies when
         // its queue is full.
         var unused = new RpcClientRemoting(null, null, null); // Its class registers the protocol.
@@ -82,16 +82,16 @@ public final class RaftGroup implements Contender {
                 .registerDefaultExecutor(MoreExecutors.newDirectExecutorService());
         try (RaftGroup group = new RaftGroup(Path.of(arguments[0]), Path.of(arguments[1]))) {
             group.leader();
-            Peer.serve(group);
+            ExternalSystem.serve(group);
         }
         System.exit(0);
     }
 
     @Override
-    public Sample run(Load load) throws IOException, InterruptedException {
+    public SpeedSample run(LoadSpec load) throws IOException, InterruptedException {
         String leader = leader();
-        Envelope request = new Envelope(new byte[load.requestBytes()]);
-        return Session.measure(load, () -> connect(leader, request));
+        RaftPayload request = new RaftPayload(new byte[load.requestBytes()]);
+        return LoadSession.measure(load, () -> connect(leader, request));
     }
 
     @Override
@@ -100,9 +100,9 @@ public final class RaftGroup implements Contender {
     }
 
     private String leader() throws IOException, InterruptedException {
-        long deadlineMillis = Clock.millis() + PATIENCE_MILLIS;
-        for (int i = 0; Clock.millis() < deadlineMillis; i++) {
-            Session probe = connect(addresses.get(i % NODES), new Envelope(new byte[0]));
+        long deadlineMillis = ExperimentClock.millis() + PATIENCE_MILLIS;
+        for (int i = 0; ExperimentClock.millis() < deadlineMillis; i++) {
+            LoadSession probe = connect(addresses.get(i % NODES), new RaftPayload(new byte[0]));
             boolean leads = probe.sender()
                     .send()
                     .handle((reply, failure) -> failure == null)
@@ -116,11 +116,11 @@ public final class RaftGroup implements Contender {
         throw new IOException("JRaft has elected no leader.");
     }
 
-    private static Session connect(String address, Envelope request) {
+    private static LoadSession connect(String address, RaftPayload request) {
         RpcClient client = new RpcClient();
         client.option(BoltClientOption.NETTY_FLUSH_CONSOLIDATION, true);
         client.startup();
-        return new Session(
+        return new LoadSession(
                 () -> {
                     Call call = new Call();
                     try {
@@ -136,7 +136,7 @@ public final class RaftGroup implements Contender {
     private static final class Call extends CompletableFuture<byte[]> implements InvokeCallback {
         @Override
         public void onResponse(Object response) {
-            if (response instanceof Envelope reply) {
+            if (response instanceof RaftPayload reply) {
                 complete(reply.bytes());
             } else {
                 onException(new IOException(String.valueOf(response)));

@@ -44,12 +44,12 @@ public final class RaftNode {
      */
     private static final int ELECTION_MILLIS = 5000;
 
-    private static final Envelope DONE = new Envelope(new byte[0]);
+    private static final RaftPayload DONE = new RaftPayload(new byte[0]);
 
     private RaftNode() {}
 
     public static void main(String[] arguments) throws IOException {
-        Envelope.configureBolt();
+        RaftPayload.configureBolt();
         Path directory = Files.createDirectories(Path.of(arguments[0]));
         PeerId self = JRaftUtils.getPeerId(arguments[1]);
         NodeOptions options = new NodeOptions();
@@ -98,7 +98,7 @@ public final class RaftNode {
         }
     }
 
-    private static final class Intake extends AsyncUserProcessor<Envelope> {
+    private static final class Intake extends AsyncUserProcessor<RaftPayload> {
         private final Node node;
 
         Intake(Node node) {
@@ -106,7 +106,7 @@ public final class RaftNode {
         }
 
         @Override
-        public void handleRequest(BizContext context, AsyncContext reply, Envelope request) {
+        public void handleRequest(BizContext context, AsyncContext reply, RaftPayload request) {
             node.apply(new Task(
                     ByteBuffer.wrap(request.bytes()),
                     status -> reply.sendResponse(status.isOk() ? DONE : status.toString())));
@@ -119,7 +119,7 @@ public final class RaftNode {
 
         @Override
         public String interest() {
-            return Envelope.class.getName();
+            return RaftPayload.class.getName();
         }
     }
 }

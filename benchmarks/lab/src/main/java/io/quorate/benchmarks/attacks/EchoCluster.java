@@ -4,9 +4,9 @@ import io.quorate.Administrator;
 import io.quorate.Client;
 import io.quorate.Cluster;
 import io.quorate.Credentials;
-import io.quorate.benchmarks.experiments.EchoCallers;
-import io.quorate.benchmarks.experiments.Processes;
-import io.quorate.benchmarks.faulty.CensoringReplica;
+import io.quorate.benchmarks.faulty.replicas.CensoringReplica;
+import io.quorate.benchmarks.harness.EchoCallers;
+import io.quorate.benchmarks.harness.ProcessCluster;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -19,15 +19,15 @@ import java.util.stream.IntStream;
 
 /**
  * The cluster that attack trials run against: four replicas of the echo service, on loopback and with default settings.
- * One of the four may be faulty, as {@link FaultyReplica} says.
+ * One of the four may be faulty, as {@link FaultyReplicaRole} says.
  */
 final class EchoCluster {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final int MOST_CORRECT_IDENTITIES = 4;
     private static final int RESULT_BYTES = 16;
 
-    final Processes processes;
-    final FaultyReplica faulty;
+    final ProcessCluster processes;
+    final FaultyReplicaRole faulty;
 
     private final Cluster cluster;
     private final Map<Integer, Process> replicas = new TreeMap<>();
@@ -36,15 +36,15 @@ final class EchoCluster {
     /**
      * Starts the cluster, and returns once it has executed a command. The caller must still close {@code processes}.
      */
-    EchoCluster(Processes processes, FaultyReplica faulty) throws IOException {
+    EchoCluster(ProcessCluster processes, FaultyReplicaRole faulty) throws IOException {
         this.processes = processes;
         this.faulty = faulty;
-        cluster = processes.create(
-                Processes.describe("127.0.0.1", Processes.freeBasePort()).set("service", "echo"));
-        for (int id : Processes.IDS) {
+        cluster = processes.create(ProcessCluster.describe("127.0.0.1", ProcessCluster.freeBasePort())
+                .set("service", "echo"));
+        for (int id : ProcessCluster.IDS) {
             if (id != faulty.id) {
-                replicas.put(id, processes.start(id, Processes.javaOptions()));
-            } else if (faulty == FaultyReplica.LEADER) {
+                replicas.put(id, processes.start(id, ProcessCluster.javaOptions()));
+            } else if (faulty == FaultyReplicaRole.LEADER) {
                 replicas.put(id, startCensor(id));
             }
         }

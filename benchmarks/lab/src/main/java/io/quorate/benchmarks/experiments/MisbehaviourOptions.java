@@ -1,8 +1,8 @@
 package io.quorate.benchmarks.experiments;
 
-import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+import static io.quorate.benchmarks.harness.OptionChecks.requireRange;
 
-import io.quorate.benchmarks.faulty.Flood;
+import io.quorate.benchmarks.faulty.traffic.FloodKind;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +19,7 @@ final class MisbehaviourOptions {
             description = "For misbehaviour: none, delay-MILLIS, or a flood.")
     List<String> cases = Stream.concat(
                     Stream.of("none", "delay-20", "delay-50", "delay-200", "delay-900"),
-                    Stream.of(Flood.values()).map(Flood::word))
+                    Stream.of(FloodKind.values()).map(FloodKind::word))
             .toList();
 
     @Option(names = "--before", paramLabel = "SECONDS", description = "What is measured before the misbehaviour.")
@@ -52,15 +52,15 @@ final class MisbehaviourOptions {
         requireRange("--large-bytes", largeBytes, 1, 16 << 20);
         for (String name : cases) {
             if (!name.matches("none|delay-[1-9]\\d{0,5}") && flood(name).isEmpty()) {
-                throw new IllegalArgumentException(
-                        "The case '" + name + "' is unknown. Choose none, delay-MILLIS or one of "
-                                + Stream.of(Flood.values()).map(Flood::word).toList() + ".");
+                throw new IllegalArgumentException("The case '" + name
+                        + "' is unknown. Choose none, delay-MILLIS or one of "
+                        + Stream.of(FloodKind.values()).map(FloodKind::word).toList() + ".");
             }
         }
     }
 
-    static Optional<Flood> flood(String name) {
-        return Stream.of(Flood.values())
+    static Optional<FloodKind> flood(String name) {
+        return Stream.of(FloodKind.values())
                 .filter(flood -> flood.word().equals(name))
                 .findAny();
     }

@@ -1,11 +1,13 @@
 package io.quorate.benchmarks.tpcc;
 
-import static io.quorate.benchmarks.experiments.OptionChecks.requireDirectory;
-import static io.quorate.benchmarks.experiments.OptionChecks.requireRange;
+import static io.quorate.benchmarks.harness.OptionChecks.requireDirectory;
+import static io.quorate.benchmarks.harness.OptionChecks.requireRange;
 
-import io.quorate.benchmarks.experiments.Processes;
-import io.quorate.settings.Text;
-import io.quorate.text.Units;
+import io.quorate.benchmarks.harness.ProcessCluster;
+import io.quorate.benchmarks.tpcc.data.TpccScale;
+import io.quorate.benchmarks.tpcc.transactions.TransactionMix;
+import io.quorate.text.QuantityParser;
+import io.quorate.text.UntrustedText;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -30,7 +32,7 @@ final class TpccOptions {
             split = "\\s*,\\s*",
             splitSynopsisLabel = ",",
             description = "Four of h2, postgresql and hsqldb; the first is also the baseline's. Default: four h2.")
-    List<Engine> engines = List.of(Engine.H2, Engine.H2, Engine.H2, Engine.H2);
+    List<TpccEngine> engines = List.of(TpccEngine.H2, TpccEngine.H2, TpccEngine.H2, TpccEngine.H2);
 
     @Option(names = "--dialect", paramLabel = "NAME", description = "portable (the default), or h2 with four h2.")
     Dialect dialect = Dialect.PORTABLE;
@@ -51,7 +53,7 @@ final class TpccOptions {
             names = "--mix",
             paramLabel = "NAME",
             description = "standard (the default), or report, in which half only read.")
-    Mix mix = Mix.STANDARD;
+    TransactionMix mix = TransactionMix.STANDARD;
 
     @Option(
             names = "--kill",
@@ -82,10 +84,10 @@ final class TpccOptions {
     Path out = Path.of("target", "tpcc");
 
     void validate() {
-        int replicas = Processes.IDS.size();
+        int replicas = ProcessCluster.IDS.size();
         check(engines.size() == replicas, "--engines must name " + replicas + " engines, not " + engines.size() + ".");
         check(
-                dialect == Dialect.PORTABLE || engines.stream().allMatch(Engine.H2::equals),
+                dialect == Dialect.PORTABLE || engines.stream().allMatch(TpccEngine.H2::equals),
                 "--dialect h2 needs four h2 engines.");
         check(
                 !onlyBaseline || (!noBaseline && kill == null),
@@ -101,8 +103,8 @@ final class TpccOptions {
         check(duration().toSeconds() >= 1, "--duration must be at least 1s.");
     }
 
-    Scale scale() {
-        return Scale.of(warehouses, shrink);
+    TpccScale scale() {
+        return TpccScale.of(warehouses, shrink);
     }
 
     Duration warmup() {
@@ -116,8 +118,8 @@ final class TpccOptions {
     /** A bare number is seconds. */
     private static Duration time(String name, String text) {
         String problem = name + " must be a time up to " + LONGEST.toHours() + "h, such as 45s or 2m, not '"
-                + Text.printable(text) + "'.";
-        return Units.durationArgument(text)
+                + UntrustedText.printable(text) + "'.";
+        return QuantityParser.durationArgument(text)
                 .filter(time -> time.compareTo(LONGEST) <= 0)
                 .orElseThrow(() -> new IllegalArgumentException(problem));
     }

@@ -3,6 +3,16 @@ package io.quorate.benchmarks.tpcc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quorate.benchmarks.tpcc.data.TpccConnection;
+import io.quorate.benchmarks.tpcc.data.TpccDatabase;
+import io.quorate.benchmarks.tpcc.data.TpccLoader;
+import io.quorate.benchmarks.tpcc.data.TpccRow;
+import io.quorate.benchmarks.tpcc.data.TpccScale;
+import io.quorate.benchmarks.tpcc.data.WorkerThreads;
+import io.quorate.benchmarks.tpcc.transactions.TpccTerminal;
+import io.quorate.benchmarks.tpcc.transactions.TpccTransactionKind;
+import io.quorate.benchmarks.tpcc.transactions.TransactionCounts;
+import io.quorate.benchmarks.tpcc.transactions.TransactionMix;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -19,47 +29,47 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A hundredth of two warehouses on plain H2, on which four terminals have run. */
 class TpccTest {
-    private static final Scale SCALE = Scale.of(2, 100);
-    private static final Database H2 =
+    private static final TpccScale SCALE = TpccScale.of(2, 100);
+    private static final TpccDatabase H2 =
             () -> DriverManager.getConnection("jdbc:h2:mem:tpcc;DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=60000");
-    private static final Tally TALLY = new Tally();
+    private static final TransactionCounts TALLY = new TransactionCounts();
 
     @BeforeAll
     static void loadAndRun() throws Exception {
-        Loader.load(H2, SCALE, progress -> {});
-        try (Crew crew = new Crew(4, (number, stopped) -> {
-            try (Terminal terminal = new Terminal(H2, SCALE, number)) {
+        TpccLoader.load(H2, SCALE, progress -> {});
+        try (WorkerThreads workers = new WorkerThreads(4, (number, stopped) -> {
+            try (TpccTerminal terminal = new TpccTerminal(H2, SCALE, number)) {
                 for (int i = 0; i < 150; i++) {
-                    terminal.next(Mix.STANDARD, TALLY);
+                    terminal.next(TransactionMix.STANDARD, TALLY);
                 }
             }
         })) {
-            crew.join();
+            workers.join();
         }
     }
 
     @AfterAll
     static void drop() throws SQLException {
-        try (Session session = new Session(H2)) {
+        try (TpccConnection session = new TpccConnection(H2)) {
             session.update("SHUTDOWN");
         }
     }
 
     @Test
     void allFiveTransactionsLeaveTheDatabaseConsistent() throws SQLException {
-        assertThat(Kind.values()).allMatch(kind -> TALLY.of(kind).committed() > 0);
-        assertThat(TALLY.of(Kind.NEW_ORDER).committed())
-                .isLessThan(TALLY.of(Kind.NEW_ORDER).completed());
+        assertThat(TpccTransactionKind.values()).allMatch(kind -> TALLY.of(kind).committed() > 0);
+        assertThat(TALLY.of(TpccTransactionKind.NEW_ORDER).committed())
+                .isLessThan(TALLY.of(TpccTransactionKind.NEW_ORDER).completed());
         assertThat(TALLY.all().aborted()).as("deadlocks").isZero();
-        assertThat(Consistency.violations(H2, SCALE, TALLY)).isEmpty();
+        assertThat(TpccConsistencyCheck.violations(H2, SCALE, TALLY)).isEmpty();
     }
 
     @Test
     void stockFollowsTheOrders() throws SQLException {
-        try (Session session = new Session(H2)) {
-            Row stock = session.one(
+        try (TpccConnection session = new TpccConnection(H2)) {
+            TpccRow stock = session.one(
                     "SELECT SUM(s_ytd), SUM(s_order_cnt), SUM(s_remote_cnt), MIN(s_quantity), MAX(s_quantity) FROM stock");
-            Row lines = session.one(
+            TpccRow lines = session.one(
                     "SELECT SUM(ol_quantity), COUNT(*), COUNT(NULLIF(ol_supply_w_id, ol_w_id)) FROM order_line WHERE ol_o_id > ?",
                     SCALE.customers());
             for (int column = 1; column <= 3; column++) {
@@ -94,21 +104,22 @@ class TpccTest {
         try (Statement statement = connection.createStatement()) {
             statement.execute(damage);
         }
-        assertThat(Consistency.violations(() -> connection, SCALE, TALLY)).containsOnlyKeys(conditions.split(" ", -1));
+        assertThat(TpccConsistencyCheck.violations(() -> connection, SCALE, TALLY))
+                .containsOnlyKeys(conditions.split(" ", -1));
     }
 
     @Test
     void aLostCommitIsFound() throws SQLException {
-        Tally claimed = TALLY.copy();
-        claimed.completed(Kind.NEW_ORDER, true, 0);
-        assertThat(Consistency.violations(H2, SCALE, claimed)).containsOnlyKeys("commits");
+        TransactionCounts claimed = TALLY.copy();
+        claimed.completed(TpccTransactionKind.NEW_ORDER, true, 0);
+        assertThat(TpccConsistencyCheck.violations(H2, SCALE, claimed)).containsOnlyKeys("commits");
     }
 
     @Test
     void anAbortIsCountedAndRunAgain() throws SQLException {
-        Tally tally = new Tally();
-        try (Terminal terminal = new Terminal(failingFirstCommit("40001"), SCALE, 0)) {
-            terminal.next(Mix.STANDARD, tally);
+        TransactionCounts tally = new TransactionCounts();
+        try (TpccTerminal terminal = new TpccTerminal(failingFirstCommit("40001"), SCALE, 0)) {
+            terminal.next(TransactionMix.STANDARD, tally);
         }
         assertThat(tally.all().committed()).isOne();
         assertThat(tally.all().abortRate()).isEqualTo(0.5);
@@ -116,15 +127,16 @@ class TpccTest {
 
     @Test
     void anUnknownOutcomeEndsTheRun() throws SQLException {
-        try (Terminal terminal = new Terminal(failingFirstCommit("08007"), SCALE, 0)) {
-            assertThatThrownBy(() -> terminal.next(Mix.STANDARD, new Tally())).hasMessageContaining("Attempt 1 ");
+        try (TpccTerminal terminal = new TpccTerminal(failingFirstCommit("08007"), SCALE, 0)) {
+            assertThatThrownBy(() -> terminal.next(TransactionMix.STANDARD, new TransactionCounts()))
+                    .hasMessageContaining("Attempt 1 ");
         }
     }
 
     @ParameterizedTest
     @CsvSource({"STANDARD, 45 43 4 4 4", "REPORT, 27 21 25 2 25"})
-    void theMixesHaveTheirShares(Mix mix, String shares) {
-        assertThat(Stream.of(Kind.values())
+    void theMixesHaveTheirShares(TransactionMix mix, String shares) {
+        assertThat(Stream.of(TpccTransactionKind.values())
                         .map(kind -> String.valueOf(IntStream.rangeClosed(1, 100)
                                 .filter(roll -> mix.pick(roll) == kind)
                                 .count())))
@@ -132,7 +144,7 @@ class TpccTest {
     }
 
     /** Later commits do nothing, so that the shared database stays as it is. */
-    private static Database failingFirstCommit(String state) throws SQLException {
+    private static TpccDatabase failingFirstCommit(String state) throws SQLException {
         Connection real = H2.connect();
         AtomicBoolean failed = new AtomicBoolean();
         return () -> (Connection) java.lang.reflect.Proxy.newProxyInstance(

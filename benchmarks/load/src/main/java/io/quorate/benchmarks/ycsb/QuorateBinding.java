@@ -37,25 +37,25 @@ public final class QuorateBinding extends DB {
     public static final String TIMEOUT_PROPERTY = "quorate.timeout-millis";
 
     // YCSB makes bindings by reflection, so what they share has to be static.
-    private static final SharedClient SHARED = new SharedClient();
-    private static final Tally TALLY = new Tally();
+    private static final SharedYcsbClient SHARED = new SharedYcsbClient();
+    private static final YcsbProgress PROGRESS = new YcsbProgress();
 
     private @Nullable KeyValueClient store;
 
     /** Returns the progress and failures of all bindings in this JVM. */
-    public static Tally tally() {
-        return TALLY;
+    public static YcsbProgress progress() {
+        return PROGRESS;
     }
 
     @Override
     public void init() throws DBException {
-        TALLY.onThreadStart();
+        PROGRESS.onThreadStart();
         try {
             store = SHARED.acquire(
                     Path.of(getProperties().getProperty(CLIENT_PROPERTY, "cluster/client")),
                     Duration.ofMillis(Long.parseLong(getProperties().getProperty(TIMEOUT_PROPERTY, "10000"))));
         } catch (IllegalArgumentException e) {
-            TALLY.onFailure(e);
+            PROGRESS.onFailure(e);
             throw new DBException(e.getMessage(), e);
         }
     }
@@ -65,7 +65,7 @@ public final class QuorateBinding extends DB {
         if (store != null) {
             store = null;
             SHARED.release();
-            TALLY.onThreadEnd();
+            PROGRESS.onThreadEnd();
         }
     }
 
@@ -118,10 +118,10 @@ public final class QuorateBinding extends DB {
     private Status call(Predicate<KeyValueClient> operation) {
         try {
             boolean found = operation.test(requireNonNull(store, "init() comes first"));
-            TALLY.onSuccess();
+            PROGRESS.onSuccess();
             return found ? Status.OK : Status.NOT_FOUND;
         } catch (QuorateException | IllegalArgumentException e) {
-            TALLY.onFailure(e);
+            PROGRESS.onFailure(e);
             if (e instanceof UnavailableException) {
                 return Status.SERVICE_UNAVAILABLE;
             }

@@ -2,9 +2,9 @@ package io.quorate.fleet.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.atomic.OwnerOnly;
-import io.quorate.atomic.Synced;
-import io.quorate.atomic.WholeDirectory;
+import io.quorate.atomicfiles.AtomicDirectory;
+import io.quorate.atomicfiles.OwnerOnlyFiles;
+import io.quorate.atomicfiles.SyncedFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
@@ -40,7 +40,7 @@ public record LocalReplica(int id, Path directory) {
      */
     public boolean hasCredentials() {
         return Files.exists(directory.resolve("credentials.pem"))
-                && Files.notExists(directory.resolve(WholeDirectory.MARK));
+                && Files.notExists(directory.resolve(AtomicDirectory.MARK));
     }
 
     public boolean isRemoved() {
@@ -50,7 +50,7 @@ public record LocalReplica(int id, Path directory) {
     /** Marks a replica's directory as that of a former member, so that no command starts it or relies on its files. */
     public static void markRemoved(Path directory) throws IOException {
         if (Files.isDirectory(directory) && Files.isWritable(directory)) {
-            Synced.name(OwnerOnly.createFile(directory.resolve(REMOVED)));
+            SyncedFiles.syncParent(OwnerOnlyFiles.createFile(directory.resolve(REMOVED)));
         }
     }
 
@@ -73,7 +73,7 @@ public record LocalReplica(int id, Path directory) {
 
     /** Stops its process, if it has one. */
     public void stop() throws IOException, InterruptedException {
-        var unused = Exits.stop(process().stream().toList());
+        var unused = ProcessStopper.stop(process().stream().toList());
     }
 
     /**
@@ -87,11 +87,13 @@ public record LocalReplica(int id, Path directory) {
         }
         List<String> command = new ArrayList<>();
         // Both programs exec the command without forking, so the child's process id is the JVM's.
-        Programs.onPath("setsid").or(() -> Programs.onPath("nohup")).ifPresent(command::add);
+        ExternalPrograms.onPath("setsid")
+                .or(() -> ExternalPrograms.onPath("nohup"))
+                .ifPresent(command::add);
         command.addAll(quorate);
         command.addAll(List.of("replica", directory.toAbsolutePath().toString()));
 
-        long logOffset = OwnerOnly.createFile(log()).toFile().length();
+        long logOffset = OwnerOnlyFiles.createFile(log()).toFile().length();
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.appendTo(log().toFile()))

@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.quorate.atomic.OwnerOnly;
+import io.quorate.atomicfiles.OwnerOnlyFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -38,7 +38,7 @@ public final class PidFile implements Closeable {
     public static PidFile claim(Path directory) throws IOException {
         Path path = directory.resolve(NAME);
         Path draft = directory.resolve(NAME + ".new");
-        FileChannel channel = OwnerOnly.open(draft, CREATE, WRITE, TRUNCATE_EXISTING);
+        FileChannel channel = OwnerOnlyFiles.open(draft, CREATE, WRITE, TRUNCATE_EXISTING);
         try {
             channel.lock();
             channel.write(UTF_8.encode(ProcessHandle.current().pid() + "\n"));

@@ -6,14 +6,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.quorate.ConfigurationException;
 import io.quorate.Progress;
-import io.quorate.chain.Fixture;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
-import io.quorate.execution.Preamble;
-import io.quorate.execution.StateFormats;
-import io.quorate.fuzz.Format;
-import io.quorate.fuzz.Scratch;
+import io.quorate.execution.state.LibraryState;
+import io.quorate.execution.state.StateFormats;
+import io.quorate.fuzz.FuzzTempFiles;
+import io.quorate.fuzz.FuzzedFormat;
 import io.quorate.membership.View;
+import io.quorate.protocol.vote.ClusterFixture;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -26,7 +26,7 @@ import java.util.List;
 /** A backup's file, and the copying of its state for a new cluster. */
 public final class BackupFormats {
     private static final long FIXED_BYTES = 3L * BackupFile.BUFFER_BYTES;
-    private static final View FIRST = Fixture.ofFour().view;
+    private static final View FIRST = ClusterFixture.ofFour().view;
 
     /** The mark, the version, and the length of the fields. */
     private static final int START_BYTES = 3 * Integer.BYTES;
@@ -36,10 +36,10 @@ public final class BackupFormats {
 
     private BackupFormats() {}
 
-    public static Format file() throws IOException {
-        Path file = Scratch.file("backup");
-        Format.Check check = input -> accepts(file, Format.mostlyFixed(input, BackupFormats::fix));
-        return new Format("backup", check, List.of(sample()), FIXED_BYTES);
+    public static FuzzedFormat file() throws IOException {
+        Path file = FuzzTempFiles.file("backup");
+        FuzzedFormat.Check check = input -> accepts(file, FuzzedFormat.mostlyFixed(input, BackupFormats::fix));
+        return new FuzzedFormat("backup", check, List.of(sample()), FIXED_BYTES);
     }
 
     private static boolean accepts(Path file, byte[] input) throws IOException {
@@ -48,14 +48,15 @@ public final class BackupFormats {
         try (BackupFile backup = BackupFile.open(file)) {
             byte[] header = backup.header().toBytes();
             assertArrayEquals(Arrays.copyOf(input, header.length), header, "the header's round trip");
-            backup.check(state -> Preamble.transplant(state, FIRST, transplanted), Progress.NONE);
+            backup.check(state -> LibraryState.copyForNewCluster(state, FIRST, transplanted), Progress.NONE);
             assertEquals(
                     Digest.of(Arrays.copyOfRange(input, header.length, input.length)),
                     backup.header().state());
         } catch (MalformedException | ConfigurationException refused) {
             return false;
         }
-        Preamble fresh = assertDoesNotThrow(() -> Preamble.read(new ByteArrayInputStream(transplanted.toByteArray())));
+        LibraryState fresh =
+                assertDoesNotThrow(() -> LibraryState.read(new ByteArrayInputStream(transplanted.toByteArray())));
         assertEquals(0, fresh.ledger().instance());
         return true;
     }

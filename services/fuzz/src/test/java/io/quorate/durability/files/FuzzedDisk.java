@@ -3,7 +3,8 @@ package io.quorate.durability.files;
 import io.quorate.crypto.Digest;
 import io.quorate.durability.disk.DiskFile;
 import io.quorate.durability.disk.simulated.SimulatedDisk;
-import io.quorate.storage.StorageProvider.Place;
+import io.quorate.durability.files.format.FileHeader;
+import io.quorate.storage.StorageProvider.StorageLocation;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -13,34 +14,35 @@ import java.util.SplittableRandom;
 import java.util.zip.CRC32C;
 
 /** A replica's two directories on a simulated disk, whose files are set and read whole. */
-final class FuzzedDisk {
-    static final Place PLACE = new Place(new Digest(1, 2, 3, 4), 0, Path.of("log"), Path.of("checkpoints"));
-    static final int SEGMENT_BYTES = 1024;
+public final class FuzzedDisk {
+    public static final StorageLocation PLACE =
+            new StorageLocation(new Digest(1, 2, 3, 4), 0, Path.of("log"), Path.of("checkpoints"));
+    public static final int SEGMENT_BYTES = 1024;
 
     private static final int SALT_OFFSET = 52;
 
-    final SimulatedDisk disk = new SimulatedDisk(new SplittableRandom(1));
+    public final SimulatedDisk disk = new SimulatedDisk(new SplittableRandom(1));
     private final Deque<Runnable> tasks = new ArrayDeque<>();
 
-    FileStorage open(boolean synced) {
+    public FileStorage open(boolean synced) {
         tasks.clear();
         return FileStorage.open(disk, PLACE, synced, SEGMENT_BYTES, tasks::add);
     }
 
-    void runTasks() {
+    public void runTasks() {
         while (!tasks.isEmpty()) {
             tasks.remove().run();
         }
     }
 
-    void write(Path path, byte[] bytes) throws IOException {
+    public void write(Path path, byte[] bytes) throws IOException {
         disk.createDirectories(path.getParent());
         try (DiskFile file = disk.write(path)) {
             file.write(ByteBuffer.wrap(bytes), 0);
         }
     }
 
-    byte[] read(Path path) throws IOException {
+    public byte[] read(Path path) throws IOException {
         try (DiskFile file = disk.read(path)) {
             ByteBuffer bytes = ByteBuffer.allocate((int) file.size());
             file.read(bytes, 0);
@@ -49,7 +51,7 @@ final class FuzzedDisk {
     }
 
     /** Corrects the checksum of a file's header, and returns what computes the file's other checksums. */
-    static FileHeader fixHeader(ByteBuffer file) {
+    public static FileHeader fixHeader(ByteBuffer file) {
         CRC32C checksum = new CRC32C();
         checksum.update(file.slice(0, FileHeader.BYTES - Integer.BYTES));
         file.putInt(FileHeader.BYTES - Integer.BYTES, (int) checksum.getValue());

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 
-import io.quorate.codec.Sink;
-import io.quorate.fuzz.Format;
+import io.quorate.codec.ByteWriter;
+import io.quorate.fuzz.FuzzedFormat;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
@@ -17,78 +17,84 @@ import java.util.stream.Stream;
 public final class SqlMessageFormats {
     private SqlMessageFormats() {}
 
-    public static Format request() {
-        return new Format(
+    public static FuzzedFormat request() {
+        return new FuzzedFormat(
                 "SQL request",
-                input -> settles(input, bytes -> Request.decode(bytes).encode()),
-                Samples.requests().stream().map(Request::encode).toList());
+                input -> settles(input, bytes -> SqlRequest.decode(bytes).encode()),
+                SqlSampleMessages.requests().stream().map(SqlRequest::encode).toList());
     }
 
     /** Logs hold these for ever. What one says must survive being written in the present version. */
-    public static Format firstReleaseRequest() {
-        Sql sql = Sql.of("SELECT 1");
+    public static FuzzedFormat firstReleaseRequest() {
+        StatementCall sql = StatementCall.of("SELECT 1");
         UUID id = new UUID(1, 2);
-        return new Format(
+        return new FuzzedFormat(
                 "SQL request of 1.0.0",
                 input -> {
                     byte[] current;
                     try {
-                        current = Request.decode(input, Request.FIRST_VERSION).encode();
+                        current = SqlRequest.decode(input, SqlRequest.FIRST_VERSION)
+                                .encode();
                     } catch (SqlProtocolException refused) {
                         return false;
                     }
-                    assertArrayEquals(current, Request.decode(current).encode(), "the round trip");
+                    assertArrayEquals(current, SqlRequest.decode(current).encode(), "the round trip");
                     return true;
                 },
                 Stream.of(
-                                new Request.Read(sql),
-                                new Request.Execute(sql),
-                                new Request.Reserve(id, new byte[] {1}, "VALUES NOW()", 1, 2, List.of()),
-                                new Request.Commit(
-                                        id, id, List.of(new TransactionStep.Ran(sql, Digest.of(new byte[0]))), true))
+                                new SqlRequest.Read(sql),
+                                new SqlRequest.Execute(sql),
+                                new SqlRequest.Reserve(id, new byte[] {1}, "VALUES NOW()", 1, 2, List.of()),
+                                new SqlRequest.Commit(
+                                        id,
+                                        id,
+                                        List.of(new TransactionStep.Ran(sql, ResultDigest.of(new byte[0]))),
+                                        true))
                         .map(SqlMessageFormats::asFirstRelease)
                         .toList());
     }
 
     /** Whatever rules a client sends, a replica must find an offset for every time. */
-    public static Format zone() {
-        return new Format(
+    public static FuzzedFormat zone() {
+        return new FuzzedFormat(
                 "SQL time zone",
                 SqlMessageFormats::givesOffsets,
                 Stream.of("UTC", "America/New_York", "Australia/Lord_Howe", "Africa/Cairo")
                         .map(name -> {
-                            Sink out = SqlEncoding.newWriter();
-                            Zone.of(ZoneId.of(name)).write(out);
-                            return SqlEncoding.decode(out.toBytes(), "a sample", in -> in.getBytes(Zone.MAX_BYTES));
+                            ByteWriter out = SqlEncoding.newWriter();
+                            ConnectionTimeZone.of(ZoneId.of(name)).write(out);
+                            return SqlEncoding.decode(
+                                    out.toBytes(), "a sample", in -> in.getBytes(ConnectionTimeZone.MAX_BYTES));
                         })
                         .toList());
     }
 
-    public static Format reply() {
-        return new Format(
+    public static FuzzedFormat reply() {
+        return new FuzzedFormat(
                 "SQL reply",
                 input -> settles(
-                        input, bytes -> withRowsRead(Reply.decode(bytes)).encode()),
-                Samples.replies().stream().map(Reply::encode).toList());
+                        input, bytes -> withRowsRead(SqlReply.decode(bytes)).encode()),
+                SqlSampleMessages.replies().stream().map(SqlReply::encode).toList());
     }
 
     /** That version differs only in having no zones. The request may hold one statement, in UTC. */
-    private static byte[] asFirstRelease(Request request) {
+    private static byte[] asFirstRelease(SqlRequest request) {
         String zone = new String(
                 new RequestDictionary.Writer()
-                        .putZone(SqlEncoding.newWriter(), Zone.UTC)
+                        .putZone(SqlEncoding.newWriter(), ConnectionTimeZone.UTC)
                         .toBytes(),
                 ISO_8859_1);
         byte[] bytes =
                 new String(request.encode(), ISO_8859_1).replace(zone, "").getBytes(ISO_8859_1);
-        bytes[0] = Request.FIRST_VERSION;
+        bytes[0] = SqlRequest.FIRST_VERSION;
         return bytes;
     }
 
     private static boolean givesOffsets(byte[] rules) {
-        Zone zone;
+        ConnectionTimeZone zone;
         try {
-            zone = SqlEncoding.decode(SqlEncoding.newWriter().putBytes(rules).toBytes(), "a request", Zone::read);
+            zone = SqlEncoding.decode(
+                    SqlEncoding.newWriter().putBytes(rules).toBytes(), "a request", ConnectionTimeZone::read);
         } catch (SqlProtocolException refused) {
             return false;
         }
@@ -104,8 +110,8 @@ public final class SqlMessageFormats {
         return true;
     }
 
-    private static Reply withRowsRead(Reply reply) {
-        if (reply instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Rows rows) {
+    private static SqlReply withRowsRead(SqlReply reply) {
+        if (reply instanceof SqlReply.Answer answer && answer.outcome() instanceof StatementOutcome.Rows rows) {
             rows.first().rows(rows.columns().size());
         }
         return reply;

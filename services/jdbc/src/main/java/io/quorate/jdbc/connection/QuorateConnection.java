@@ -1,9 +1,9 @@
 package io.quorate.jdbc.connection;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.metadata.QuorateMetaData;
-import io.quorate.jdbc.protocol.Sql;
-import io.quorate.jdbc.session.Session;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.session.ConnectionSession;
 import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -15,21 +15,21 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The driver's {@link java.sql.Connection}. It checks arguments and keeps warnings, and leaves transactions to its
- * {@link Session}.
+ * {@link ConnectionSession}.
  */
-public final class QuorateConnection extends FixedConnection {
+public final class QuorateConnection extends FixedSettingsConnection {
     /**
      * Limits the chain of warnings, because a pool may set client info each time it lends the connection, and never
      * clear them.
      */
     private static final int MOST_WARNINGS = 16;
 
-    private final Session session;
+    private final ConnectionSession session;
     private final DatabaseMetaData metaData;
     private volatile boolean readOnly;
     private volatile @Nullable SQLWarning warning;
 
-    public QuorateConnection(Session session, String url, String user, @Nullable SQLWarning warning) {
+    public QuorateConnection(ConnectionSession session, String url, String user, @Nullable SQLWarning warning) {
         this.session = session;
         this.metaData = new QuorateMetaData(this, session, url, user);
         this.warning = warning;
@@ -43,22 +43,22 @@ public final class QuorateConnection extends FixedConnection {
 
     @Override
     public PreparedStatement prepareStatement(String sql) throws SQLException {
-        return prepare(sql, Sql.Keys.NONE);
+        return prepare(sql, StatementCall.Keys.NONE);
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
-        return prepare(sql, WantedKeys.of(keys));
+        return prepare(sql, GeneratedKeyRequests.of(keys));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int[] keyColumns) throws SQLException {
-        return prepare(sql, WantedKeys.of(keyColumns));
+        return prepare(sql, GeneratedKeyRequests.of(keyColumns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, String[] keyColumns) throws SQLException {
-        return prepare(sql, WantedKeys.of(keyColumns));
+        return prepare(sql, GeneratedKeyRequests.of(keyColumns));
     }
 
     @Override
@@ -133,7 +133,7 @@ public final class QuorateConnection extends FixedConnection {
 
     @Override
     public boolean isValid(int seconds) throws SQLException {
-        Errors.requireNotNegative(seconds, "timeout");
+        JdbcErrors.requireNotNegative(seconds, "timeout");
         return session.isValid(seconds);
     }
 
@@ -145,7 +145,7 @@ public final class QuorateConnection extends FixedConnection {
     /** The waiting thread keeps the time itself, so the executor is not needed. */
     @Override
     public void setNetworkTimeout(@Nullable Executor executor, int milliseconds) throws SQLException {
-        Errors.requireNotNegative(milliseconds, "network timeout");
+        JdbcErrors.requireNotNegative(milliseconds, "network timeout");
         open().setNetworkTimeoutMillis(milliseconds);
     }
 
@@ -163,7 +163,7 @@ public final class QuorateConnection extends FixedConnection {
     @Override
     public void abort(@Nullable Executor executor) throws SQLException {
         if (executor == null) {
-            throw Errors.of(Errors.BAD_ARGUMENT, "The executor is null.");
+            throw JdbcErrors.of(JdbcErrors.BAD_ARGUMENT, "The executor is null.");
         }
         session.close(executor);
     }
@@ -187,12 +187,12 @@ public final class QuorateConnection extends FixedConnection {
         }
     }
 
-    private Session open() throws SQLException {
+    private ConnectionSession open() throws SQLException {
         requireOpen();
         return session;
     }
 
-    private PreparedStatement prepare(String sql, Sql.Keys keys) throws SQLException {
+    private PreparedStatement prepare(String sql, StatementCall.Keys keys) throws SQLException {
         return new QuoratePreparedStatement(this, open(), sql, keys);
     }
 }

@@ -2,14 +2,14 @@ package io.quorate.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.jdbc.errors.Errors;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Limits;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.errors.JdbcErrors;
+import io.quorate.jdbc.protocol.ResultColumn;
+import io.quorate.jdbc.protocol.SqlProtocolLimits;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.StatementCall;
 import io.quorate.jdbc.results.ColumnsMetaData;
 import io.quorate.jdbc.results.ParametersMetaData;
-import io.quorate.jdbc.session.Session;
+import io.quorate.jdbc.session.ConnectionSession;
 import io.quorate.jdbc.text.SqlScanner;
 import java.sql.ParameterMetaData;
 import java.sql.ResultSet;
@@ -24,23 +24,25 @@ import org.jspecify.annotations.Nullable;
  * The driver's prepared statement. Preparing one sends nothing to the cluster, so an error in its text is reported only
  * when it runs or is asked for its metadata.
  */
-final class QuoratePreparedStatement extends QuorateStatement implements Setters {
+final class QuoratePreparedStatement extends QuorateStatement implements ParameterSetters {
     private static final Object UNSET = new Object();
 
-    private final Text text;
-    private final Sql.Keys keys;
+    private final StatementText text;
+    private final StatementCall.Keys keys;
     private final @Nullable Object[] parameters;
-    private Reply.@Nullable Description description;
+    private SqlReply.@Nullable Description description;
 
-    QuoratePreparedStatement(QuorateConnection connection, Session session, String sql, Sql.Keys keys)
+    QuoratePreparedStatement(
+            QuorateConnection connection, ConnectionSession session, String sql, StatementCall.Keys keys)
             throws SQLException {
         super(connection, session);
-        this.text = Text.of(sql);
+        this.text = StatementText.of(sql);
         this.keys = keys;
         int count = SqlScanner.countInCode(sql, '?');
-        if (count > Limits.PARAMETERS) {
-            throw Errors.of(
-                    Errors.LIMIT, "A statement may have " + Limits.PARAMETERS + " parameters, not " + count + ".");
+        if (count > SqlProtocolLimits.PARAMETERS) {
+            throw JdbcErrors.of(
+                    JdbcErrors.LIMIT,
+                    "A statement may have " + SqlProtocolLimits.PARAMETERS + " parameters, not " + count + ".");
         }
         this.parameters = new Object[count];
         Arrays.fill(parameters, UNSET);
@@ -49,7 +51,7 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
     @Override
     public void bind(int index, @Nullable Object value) throws SQLException {
         requireOpen();
-        parameters[Errors.offset(index, parameters.length, "parameter")] = value;
+        parameters[JdbcErrors.offset(index, parameters.length, "parameter")] = value;
     }
 
     @Override
@@ -65,12 +67,12 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
 
     @Override
     public boolean execute() throws SQLException {
-        return run(text, bound(), Sql.Expected.EITHER, keys);
+        return run(text, bound(), StatementCall.Expected.EITHER, keys);
     }
 
     @Override
     public ResultSet executeQuery() throws SQLException {
-        run(text, bound(), Sql.Expected.ROWS, Sql.Keys.NONE);
+        run(text, bound(), StatementCall.Expected.ROWS, StatementCall.Keys.NONE);
         return requireNonNull(getResultSet());
     }
 
@@ -81,7 +83,7 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
 
     @Override
     public long executeLargeUpdate() throws SQLException {
-        run(text, bound(), Sql.Expected.COUNT, keys);
+        run(text, bound(), StatementCall.Expected.COUNT, keys);
         return getLargeUpdateCount();
     }
 
@@ -92,7 +94,7 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
 
     @Override
     public @Nullable ResultSetMetaData getMetaData() throws SQLException {
-        List<Column> columns = describe().columns();
+        List<ResultColumn> columns = describe().columns();
         return columns.isEmpty() ? null : new ColumnsMetaData(columns);
     }
 
@@ -102,13 +104,13 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
     }
 
     @Override
-    Sql.Keys batchKeys() {
+    StatementCall.Keys batchKeys() {
         return keys;
     }
 
     @Override
-    Text accept(String sql) throws SQLException {
-        throw Errors.of(Errors.WRONG_CALL, "A prepared statement cannot be given another text.");
+    StatementText accept(String sql) throws SQLException {
+        throw JdbcErrors.of(JdbcErrors.WRONG_CALL, "A prepared statement cannot be given another text.");
     }
 
     private List<@Nullable Object> bound() throws SQLException {
@@ -116,16 +118,16 @@ final class QuoratePreparedStatement extends QuorateStatement implements Setters
         List<@Nullable Object> values = Arrays.<@Nullable Object>asList(parameters.clone());
         int unset = values.indexOf(UNSET);
         if (unset >= 0) {
-            throw Errors.of(Errors.WRONG_PARAMETERS, "Parameter " + (unset + 1) + " has not been set.");
+            throw JdbcErrors.of(JdbcErrors.WRONG_PARAMETERS, "Parameter " + (unset + 1) + " has not been set.");
         }
         return values;
     }
 
-    private Reply.Description describe() throws SQLException {
+    private SqlReply.Description describe() throws SQLException {
         requireOpen();
         if (description == null) {
             description = text.intent().isLocal()
-                    ? new Reply.Description(List.of(), List.of())
+                    ? new SqlReply.Description(List.of(), List.of())
                     : session.describe(text.sql());
         }
         return description;

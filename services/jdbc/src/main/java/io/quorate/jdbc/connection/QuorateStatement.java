@@ -2,29 +2,29 @@ package io.quorate.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.jdbc.protocol.Sql;
-import io.quorate.jdbc.session.Session;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.session.ConnectionSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 
 /** The driver's plain statement, which is given its SQL text at each call. */
-class QuorateStatement extends RunningStatement {
-    QuorateStatement(QuorateConnection connection, Session session) {
+class QuorateStatement extends ExecutingStatement {
+    QuorateStatement(QuorateConnection connection, ConnectionSession session) {
         super(connection, session);
     }
 
     /** Checks a text that was given to one of the methods here. */
-    Text accept(String sql) throws SQLException {
+    StatementText accept(String sql) throws SQLException {
         requireOpen();
-        Text text = Text.of(sql);
+        StatementText text = StatementText.of(sql);
         checkEscapes(sql);
         return text;
     }
 
     @Override
-    Sql.Keys batchKeys() {
-        return Sql.Keys.NONE;
+    StatementCall.Keys batchKeys() {
+        return StatementCall.Keys.NONE;
     }
 
     @Override
@@ -34,7 +34,7 @@ class QuorateStatement extends RunningStatement {
 
     @Override
     public final ResultSet executeQuery(String sql) throws SQLException {
-        run(accept(sql), List.of(), Sql.Expected.ROWS, Sql.Keys.NONE);
+        run(accept(sql), List.of(), StatementCall.Expected.ROWS, StatementCall.Keys.NONE);
         return requireNonNull(getResultSet());
     }
 
@@ -45,17 +45,17 @@ class QuorateStatement extends RunningStatement {
 
     @Override
     public final boolean execute(String sql, int keys) throws SQLException {
-        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keys));
+        return run(accept(sql), List.of(), StatementCall.Expected.EITHER, GeneratedKeyRequests.of(keys));
     }
 
     @Override
     public final boolean execute(String sql, int[] keyColumns) throws SQLException {
-        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keyColumns));
+        return run(accept(sql), List.of(), StatementCall.Expected.EITHER, GeneratedKeyRequests.of(keyColumns));
     }
 
     @Override
     public final boolean execute(String sql, String[] keyColumns) throws SQLException {
-        return run(accept(sql), List.of(), Sql.Expected.EITHER, WantedKeys.of(keyColumns));
+        return run(accept(sql), List.of(), StatementCall.Expected.EITHER, GeneratedKeyRequests.of(keyColumns));
     }
 
     @Override
@@ -80,26 +80,26 @@ class QuorateStatement extends RunningStatement {
 
     @Override
     public final long executeLargeUpdate(String sql) throws SQLException {
-        return update(sql, Sql.Keys.NONE);
+        return update(sql, StatementCall.Keys.NONE);
     }
 
     @Override
     public final long executeLargeUpdate(String sql, int keys) throws SQLException {
-        return update(sql, WantedKeys.of(keys));
+        return update(sql, GeneratedKeyRequests.of(keys));
     }
 
     @Override
     public final long executeLargeUpdate(String sql, int[] keyColumns) throws SQLException {
-        return update(sql, WantedKeys.of(keyColumns));
+        return update(sql, GeneratedKeyRequests.of(keyColumns));
     }
 
     @Override
     public final long executeLargeUpdate(String sql, String[] keyColumns) throws SQLException {
-        return update(sql, WantedKeys.of(keyColumns));
+        return update(sql, GeneratedKeyRequests.of(keyColumns));
     }
 
-    private long update(String sql, Sql.Keys keys) throws SQLException {
-        run(accept(sql), List.of(), Sql.Expected.COUNT, keys);
+    private long update(String sql, StatementCall.Keys keys) throws SQLException {
+        run(accept(sql), List.of(), StatementCall.Expected.COUNT, keys);
         return getLargeUpdateCount();
     }
 }

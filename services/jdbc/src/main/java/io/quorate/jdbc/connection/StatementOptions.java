@@ -1,6 +1,6 @@
 package io.quorate.jdbc.connection;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.errors.SelfWrapper;
 import io.quorate.jdbc.text.SqlScanner;
 import java.sql.PreparedStatement;
@@ -24,7 +24,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     /** The service always reads JDBC's escapes, so with their processing off a text that has one is refused here. */
     final void checkEscapes(String text) throws SQLException {
         if (!escapeProcessing && SqlScanner.countInCode(text, '{') > 0) {
-            throw Errors.of(Errors.SYNTAX, "The statement has a JDBC escape, and escape processing is off.");
+            throw JdbcErrors.of(JdbcErrors.SYNTAX, "The statement has a JDBC escape, and escape processing is off.");
         }
     }
 
@@ -53,7 +53,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     @Override
     public final void setLargeMaxRows(long max) throws SQLException {
         requireOpen();
-        Errors.requireNotNegative(max, "maximum number of rows");
+        JdbcErrors.requireNotNegative(max, "maximum number of rows");
         maxRows = max;
     }
 
@@ -66,7 +66,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     @Override
     public final void setQueryTimeout(int seconds) throws SQLException {
         requireOpen();
-        Errors.requireNotNegative(seconds, "query timeout");
+        JdbcErrors.requireNotNegative(seconds, "query timeout");
         queryTimeoutSeconds = seconds;
     }
 
@@ -79,7 +79,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     @Override
     public final void setFetchSize(int rows) throws SQLException {
         requireOpen();
-        Errors.requireNotNegative(rows, "fetch size");
+        JdbcErrors.requireNotNegative(rows, "fetch size");
         fetchSize = rows;
     }
 
@@ -115,7 +115,7 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     @Override
     public final void setMaxFieldSize(int max) throws SQLException {
         if (max != 0) {
-            throw Errors.unsupported("a maximum field size");
+            throw JdbcErrors.unsupported("a maximum field size");
         }
     }
 
@@ -127,13 +127,13 @@ abstract class StatementOptions implements Statement, SelfWrapper {
     @Override
     public final void setFetchDirection(int direction) throws SQLException {
         if (direction != ResultSet.FETCH_FORWARD) {
-            throw Errors.unsupported("fetching in any direction but forward");
+            throw JdbcErrors.unsupported("fetching in any direction but forward");
         }
     }
 
     @Override
     public final void setCursorName(String name) throws SQLException {
-        throw Errors.unsupported("named cursors");
+        throw JdbcErrors.unsupported("named cursors");
     }
 
     @Override

@@ -12,7 +12,7 @@ public interface SelfWrapper extends Wrapper {
 
     static <T> T unwrap(Object self, Class<T> type) throws SQLException {
         if (!type.isInstance(self)) {
-            throw Errors.of(Errors.BAD_ARGUMENT, "This object is not a " + type.getName() + ".");
+            throw JdbcErrors.of(JdbcErrors.BAD_ARGUMENT, "This object is not a " + type.getName() + ".");
         }
         return type.cast(self);
     }

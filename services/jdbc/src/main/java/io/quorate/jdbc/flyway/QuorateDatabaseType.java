@@ -1,7 +1,7 @@
 package io.quorate.jdbc.flyway;
 
 import io.quorate.jdbc.QuorateDriver;
-import io.quorate.jdbc.metadata.Product;
+import io.quorate.jdbc.metadata.ProductInfo;
 import java.sql.Connection;
 import java.sql.Types;
 import org.flywaydb.core.api.ResourceProvider;
@@ -18,7 +18,7 @@ import org.flywaydb.core.internal.parser.ParsingContext;
 public final class QuorateDatabaseType extends BaseDatabaseType {
     @Override
     public String getName() {
-        return Product.NAME;
+        return ProductInfo.NAME;
     }
 
     @Override
@@ -28,7 +28,7 @@ public final class QuorateDatabaseType extends BaseDatabaseType {
 
     @Override
     public boolean handlesJDBCUrl(String url) {
-        return url.startsWith(Product.URL_PREFIX);
+        return url.startsWith(ProductInfo.URL_PREFIX);
     }
 
     @Override
@@ -39,13 +39,13 @@ public final class QuorateDatabaseType extends BaseDatabaseType {
     @Override
     public boolean handlesDatabaseProductNameAndVersion(String name, String version, Connection connection) {
         // Flyway appends the version to the name.
-        return name.startsWith(Product.NAME);
+        return name.startsWith(ProductInfo.NAME);
     }
 
     @Override
     public Database<?> createDatabase(
             Configuration configuration, JdbcConnectionFactory connections, StatementInterceptor interceptor) {
-        return new MigratedDatabase(configuration, connections, interceptor);
+        return new FlywayDatabase(configuration, connections, interceptor);
     }
 
     @Override

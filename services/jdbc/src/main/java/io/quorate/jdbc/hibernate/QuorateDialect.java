@@ -132,7 +132,7 @@ public final class QuorateDialect extends H2Dialect {
     @Override
     public SqmMultiTableMutationStrategy getFallbackSqmMutationStrategy(
             EntityMappingType entity, RuntimeModelCreationContext context) {
-        return new FlushingMutations(this);
+        return new FlushingMutationStrategy(this);
     }
 
     /**

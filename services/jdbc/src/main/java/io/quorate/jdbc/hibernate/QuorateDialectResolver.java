@@ -1,6 +1,6 @@
 package io.quorate.jdbc.hibernate;
 
-import io.quorate.jdbc.metadata.Product;
+import io.quorate.jdbc.metadata.ProductInfo;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.jdbc.dialect.spi.DialectResolutionInfo;
 import org.hibernate.engine.jdbc.dialect.spi.DialectResolver;
@@ -10,6 +10,6 @@ import org.jspecify.annotations.Nullable;
 public final class QuorateDialectResolver implements DialectResolver {
     @Override
     public @Nullable Dialect resolveDialect(DialectResolutionInfo info) {
-        return Product.NAME.equals(info.getDatabaseName()) ? new QuorateDialect() : null;
+        return ProductInfo.NAME.equals(info.getDatabaseName()) ? new QuorateDialect() : null;
     }
 }

@@ -1,7 +1,7 @@
 package io.quorate.jdbc.liquibase;
 
 import io.quorate.jdbc.QuorateDriver;
-import io.quorate.jdbc.metadata.Product;
+import io.quorate.jdbc.metadata.ProductInfo;
 import liquibase.database.DatabaseConnection;
 import liquibase.database.core.H2Database;
 import liquibase.exception.DatabaseException;
@@ -20,17 +20,17 @@ public final class QuorateDatabase extends H2Database {
 
     @Override
     protected String getDefaultDatabaseProductName() {
-        return Product.NAME;
+        return ProductInfo.NAME;
     }
 
     @Override
     public boolean isCorrectDatabaseImplementation(DatabaseConnection connection) throws DatabaseException {
-        return Product.NAME.equals(connection.getDatabaseProductName());
+        return ProductInfo.NAME.equals(connection.getDatabaseProductName());
     }
 
     @Override
     public @Nullable String getDefaultDriver(String url) {
-        return url.startsWith(Product.URL_PREFIX) ? QuorateDriver.class.getName() : null;
+        return url.startsWith(ProductInfo.URL_PREFIX) ? QuorateDriver.class.getName() : null;
     }
 
     @Override

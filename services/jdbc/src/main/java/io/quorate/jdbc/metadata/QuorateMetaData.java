@@ -1,9 +1,9 @@
 package io.quorate.jdbc.metadata;
 
-import io.quorate.jdbc.protocol.Topic;
+import io.quorate.jdbc.protocol.MetadataTopic;
 import io.quorate.jdbc.results.QuorateResultSet;
-import io.quorate.jdbc.session.Cursor;
-import io.quorate.jdbc.session.Session;
+import io.quorate.jdbc.session.ConnectionSession;
+import io.quorate.jdbc.session.RowCursor;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The driver's database metadata. This class has the methods that describe the schema, which it asks a quorum of
  * replicas for; its superclasses have those with constant answers. There is one schema and no catalog.
  */
-public final class QuorateMetaData extends AbsentObjects {
+public final class QuorateMetaData extends AbsentObjectsMetaData {
     // Column offsets in the rows that the service returns.
     private static final int TABLE_NAME = 2;
     private static final int TABLE_TYPE = 3;
@@ -30,11 +30,11 @@ public final class QuorateMetaData extends AbsentObjects {
     private static final int DECIMAL_DIGITS = 8;
 
     private final Connection connection;
-    private final Session session;
+    private final ConnectionSession session;
     private final String url;
     private final String user;
 
-    public QuorateMetaData(Connection connection, Session session, String url, String user) {
+    public QuorateMetaData(Connection connection, ConnectionSession session, String url, String user) {
         this.connection = connection;
         this.session = session;
         this.url = url;
@@ -70,21 +70,21 @@ public final class QuorateMetaData extends AbsentObjects {
     public ResultSet getSchemas(@Nullable String catalog, @Nullable String schema) {
         List<@Nullable Object[]> rows = new ArrayList<>();
         if (isOurs(catalog, schema)) {
-            rows.add(new @Nullable Object[] {Topic.SCHEMA, null});
+            rows.add(new @Nullable Object[] {MetadataTopic.SCHEMA, null});
         }
-        return QuorateResultSet.of(Topic.columnsOf("TABLE_SCHEM TABLE_CATALOG"), rows);
+        return QuorateResultSet.of(MetadataTopic.columnsOf("TABLE_SCHEM TABLE_CATALOG"), rows);
     }
 
     @Override
     public ResultSet getTableTypes() {
         return QuorateResultSet.of(
-                Topic.columnsOf("TABLE_TYPE"),
+                MetadataTopic.columnsOf("TABLE_TYPE"),
                 List.of(new @Nullable Object[] {"TABLE"}, new @Nullable Object[] {"VIEW"}));
     }
 
     @Override
     public ResultSet getTypeInfo() {
-        return TypeInfo.list();
+        return TypeInfoRows.list();
     }
 
     @Override
@@ -92,27 +92,27 @@ public final class QuorateMetaData extends AbsentObjects {
             @Nullable String catalog, @Nullable String schema, @Nullable String table, String @Nullable [] types)
             throws SQLException {
         List<@Nullable Object[]> rows =
-                lookUp(isOurs(catalog, schema), Topic.TABLES, table).drain();
+                lookUp(isOurs(catalog, schema), MetadataTopic.TABLES, table).drain();
         if (types != null) {
             List<String> wanted = Stream.of(types)
                     .map(type -> "BASE TABLE".equals(type) ? "TABLE" : type)
                     .toList();
             rows.removeIf(row -> !wanted.contains(String.valueOf(row[TABLE_TYPE])));
         }
-        return QuorateResultSet.of(Topic.TABLES.columns(), rows);
+        return QuorateResultSet.of(MetadataTopic.TABLES.columns(), rows);
     }
 
     @Override
     public ResultSet getColumns(
             @Nullable String catalog, @Nullable String schema, @Nullable String table, @Nullable String column)
             throws SQLException {
-        return new QuorateResultSet(lookUp(isOurs(catalog, schema), Topic.COLUMNS, table, column), null);
+        return new QuorateResultSet(lookUp(isOurs(catalog, schema), MetadataTopic.COLUMNS, table, column), null);
     }
 
     @Override
     public ResultSet getPrimaryKeys(@Nullable String catalog, @Nullable String schema, @Nullable String table)
             throws SQLException {
-        return new QuorateResultSet(lookUp(isOurs(catalog, schema), Topic.PRIMARY_KEYS, table), null);
+        return new QuorateResultSet(lookUp(isOurs(catalog, schema), MetadataTopic.PRIMARY_KEYS, table), null);
     }
 
     @Override
@@ -124,9 +124,9 @@ public final class QuorateMetaData extends AbsentObjects {
             boolean approximate)
             throws SQLException {
         List<@Nullable Object[]> rows =
-                lookUp(isOurs(catalog, schema), Topic.INDEXES, table).drain();
+                lookUp(isOurs(catalog, schema), MetadataTopic.INDEXES, table).drain();
         rows.removeIf(row -> unique && Objects.equals(row[NON_UNIQUE], true));
-        return QuorateResultSet.of(Topic.INDEXES.columns(), rows);
+        return QuorateResultSet.of(MetadataTopic.INDEXES.columns(), rows);
     }
 
     @Override
@@ -151,7 +151,7 @@ public final class QuorateMetaData extends AbsentObjects {
             @Nullable String child)
             throws SQLException {
         boolean ours = isOurs(parentCatalog, parentSchema) && isOurs(childCatalog, childSchema);
-        return new QuorateResultSet(lookUp(ours, Topic.FOREIGN_KEYS, parent, child), null);
+        return new QuorateResultSet(lookUp(ours, MetadataTopic.FOREIGN_KEYS, parent, child), null);
     }
 
     /** The primary key, which identifies a row for as long as any scope lasts. */
@@ -160,9 +160,9 @@ public final class QuorateMetaData extends AbsentObjects {
             @Nullable String catalog, @Nullable String schema, String table, int scope, boolean nullable)
             throws SQLException {
         List<@Nullable Object[]> rows = new ArrayList<>();
-        for (var key :
-                lookUp(isOurs(catalog, schema), Topic.PRIMARY_KEYS, table).drain()) {
-            for (var column : session.lookUp(Topic.COLUMNS, exactly(key[TABLE_NAME]), exactly(key[COLUMN_NAME]))
+        for (var key : lookUp(isOurs(catalog, schema), MetadataTopic.PRIMARY_KEYS, table)
+                .drain()) {
+            for (var column : session.lookUp(MetadataTopic.COLUMNS, exactly(key[TABLE_NAME]), exactly(key[COLUMN_NAME]))
                     .drain()) {
                 rows.add(new @Nullable Object[] {
                     bestRowSession,
@@ -176,15 +176,15 @@ public final class QuorateMetaData extends AbsentObjects {
                 });
             }
         }
-        return QuorateResultSet.of(Topic.columnsOf(ROW_IDENTIFIER), rows);
+        return QuorateResultSet.of(MetadataTopic.columnsOf(ROW_IDENTIFIER), rows);
     }
 
-    private Cursor lookUp(boolean ours, Topic topic, @Nullable String... arguments) throws SQLException {
-        return ours ? session.lookUp(topic, arguments) : Cursor.of(topic.columns(), List.of());
+    private RowCursor lookUp(boolean ours, MetadataTopic topic, @Nullable String... arguments) throws SQLException {
+        return ours ? session.lookUp(topic, arguments) : RowCursor.of(topic.columns(), List.of());
     }
 
     private static String exactly(@Nullable Object name) {
-        return Topic.patternFor(String.valueOf(name));
+        return MetadataTopic.patternFor(String.valueOf(name));
     }
 
     /**
@@ -197,7 +197,7 @@ public final class QuorateMetaData extends AbsentObjects {
         }
         return schemaPattern == null
                 || schemaPattern.isEmpty()
-                || Topic.SCHEMA.matches(Pattern.quote(schemaPattern)
+                || MetadataTopic.SCHEMA.matches(Pattern.quote(schemaPattern)
                         .replaceAll("%+", "\\\\E.*\\\\Q")
                         .replace("_", "\\E.\\Q"));
     }

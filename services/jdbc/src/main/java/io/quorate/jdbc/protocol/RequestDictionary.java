@@ -1,8 +1,8 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,16 +19,16 @@ public final class RequestDictionary {
     /** Remembers the texts and zones that have been written to one request. */
     public static final class Writer {
         private final Map<String, Integer> texts = new HashMap<>();
-        private final Map<Zone, Integer> zones = new HashMap<>();
+        private final Map<ConnectionTimeZone, Integer> zones = new HashMap<>();
 
         Writer() {}
 
-        Sink putText(Sink out, String text) {
+        ByteWriter putText(ByteWriter out, String text) {
             Integer known = texts.putIfAbsent(text, texts.size());
             return known == null ? out.putInt(texts.size() - 1).putString(text) : out.putInt(known);
         }
 
-        Sink putZone(Sink out, Zone zone) {
+        ByteWriter putZone(ByteWriter out, ConnectionTimeZone zone) {
             Integer known = zones.putIfAbsent(zone, zones.size());
             out.putInt(known == null ? zones.size() - 1 : known);
             if (known == null) {
@@ -44,7 +44,7 @@ public final class RequestDictionary {
         private static final int MAX_ZONES = 16;
 
         private final List<String> texts = new ArrayList<>();
-        private final List<Zone> zones = new ArrayList<>();
+        private final List<ConnectionTimeZone> zones = new ArrayList<>();
         private final boolean hasZones;
 
         /** @param hasZones false for a request of release 1.0.0, whose statements all ran in UTC */
@@ -52,21 +52,21 @@ public final class RequestDictionary {
             this.hasZones = hasZones;
         }
 
-        String getText(Source in) throws MalformedException {
+        String getText(ByteReader in) throws MalformedException {
             int number = in.getCount(texts.size());
             if (number == texts.size()) {
-                texts.add(in.getString(Limits.SQL_BYTES));
+                texts.add(in.getString(SqlProtocolLimits.SQL_BYTES));
             }
             return texts.get(number);
         }
 
-        Zone getZone(Source in) throws MalformedException {
+        ConnectionTimeZone getZone(ByteReader in) throws MalformedException {
             if (!hasZones) {
-                return Zone.UTC;
+                return ConnectionTimeZone.UTC;
             }
             int number = in.getCount(Math.min(zones.size(), MAX_ZONES - 1));
             if (number == zones.size()) {
-                zones.add(Zone.read(in));
+                zones.add(ConnectionTimeZone.read(in));
             }
             return zones.get(number);
         }

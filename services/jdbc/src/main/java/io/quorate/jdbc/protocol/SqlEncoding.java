@@ -1,15 +1,15 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 
 /**
  * What the SQL protocol adds to {@link io.quorate.codec}, which is mostly its error messages. A malformed command is
  * answered with one of these messages, so they must stay the same for an old log to replay to the same replies.
  */
 public final class SqlEncoding {
-    private static final Source.ErrorMessages MESSAGES = new Source.ErrorMessages() {
+    private static final ByteReader.ErrorMessages MESSAGES = new ByteReader.ErrorMessages() {
         @Override
         public String truncated() {
             return "it ends early";
@@ -34,13 +34,13 @@ public final class SqlEncoding {
     private SqlEncoding() {}
 
     /** Returns a writer that starts with room for a typical message. */
-    public static Sink newWriter() {
-        return Sink.growing(256);
+    public static ByteWriter newWriter() {
+        return ByteWriter.growing(256);
     }
 
     /** Returns a reader that reports errors in this protocol's words. */
-    public static Source newReader(byte[] bytes) {
-        return new Source(bytes, MESSAGES);
+    public static ByteReader newReader(byte[] bytes) {
+        return new ByteReader(bytes, MESSAGES);
     }
 
     /**
@@ -49,9 +49,9 @@ public final class SqlEncoding {
      * @param subject what the bytes should be, as in "a request for the SQL service"
      * @throws SqlProtocolException if they are malformed
      */
-    public static <T> T decode(byte[] bytes, String subject, Source.Decoder<T> decoder) {
+    public static <T> T decode(byte[] bytes, String subject, ByteReader.Decoder<T> decoder) {
         try {
-            Source in = newReader(bytes);
+            ByteReader in = newReader(bytes);
             T value = decoder.decode(in);
             in.requireEnd();
             return value;
@@ -60,7 +60,7 @@ public final class SqlEncoding {
         }
     }
 
-    static void requireVersion(Source in, int expected) throws MalformedException {
+    static void requireVersion(ByteReader in, int expected) throws MalformedException {
         int version = in.getByte();
         if (version != expected) {
             throw new MalformedException("its format version is " + version + ", and this side reads " + expected);
@@ -68,7 +68,7 @@ public final class SqlEncoding {
     }
 
     /** @param name names the enum in the error message, which must not change when the class is renamed */
-    static <E extends Enum<E>> E getEnum(Source in, E[] constants, String name) throws MalformedException {
+    static <E extends Enum<E>> E getEnum(ByteReader in, E[] constants, String name) throws MalformedException {
         int code = in.getByte();
         if (code >= constants.length) {
             throw new MalformedException(name + " " + code + " is unknown");

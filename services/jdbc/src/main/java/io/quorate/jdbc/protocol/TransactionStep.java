@@ -1,9 +1,9 @@
 package io.quorate.jdbc.protocol;
 
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 
 /**
  * One entry in the record of a transaction, which the driver keeps and the replicas replay at the commit.
@@ -12,7 +12,7 @@ import io.quorate.codec.Source;
  * the application something that it may have acted on. So it is replayed and compared like any other.
  */
 public sealed interface TransactionStep {
-    void write(Sink out, RequestDictionary.Writer dictionary);
+    void write(ByteWriter out, RequestDictionary.Writer dictionary);
 
     /** Returns the length that the step would have as the only one in a request. */
     default int encodedBytes() {
@@ -20,37 +20,37 @@ public sealed interface TransactionStep {
         return alone.encodedBytes();
     }
 
-    static TransactionStep read(Source in, RequestDictionary.Reader dictionary) throws MalformedException {
+    static TransactionStep read(ByteReader in, RequestDictionary.Reader dictionary) throws MalformedException {
         int code = in.getByte();
         return switch (code) {
-            case Ran.CODE -> new Ran(Sql.read(in, dictionary), Digest.read(in));
-            case Granted.CODE -> new Granted(in.getBytes(Limits.RESERVATION_BYTES));
+            case Ran.CODE -> new Ran(StatementCall.read(in, dictionary), ResultDigest.read(in));
+            case Granted.CODE -> new Granted(in.getBytes(SqlProtocolLimits.RESERVATION_BYTES));
             case Savepoint.CODE -> new Savepoint(in.getInt());
             case RollbackTo.CODE -> new RollbackTo(in.getInt());
             default -> throw new MalformedException("step " + code + " is unknown");
         };
     }
 
-    /** A statement that ran. Its replay must give an outcome with this {@linkplain Outcome#digest digest}. */
-    record Ran(Sql sql, Digest digest) implements TransactionStep {
+    /** A statement that ran. Its replay must give an outcome with this {@linkplain StatementOutcome#digest digest}. */
+    record Ran(StatementCall sql, ResultDigest digest) implements TransactionStep {
         static final int CODE = 1;
 
         @Override
-        public void write(Sink out, RequestDictionary.Writer dictionary) {
+        public void write(ByteWriter out, RequestDictionary.Writer dictionary) {
             sql.write(out.putByte(CODE), dictionary);
             digest.write(out);
         }
     }
 
     /**
-     * A grant from a {@link Request.Reserve}, which the later statements may use. The commit checks that the service
+     * A grant from a {@link SqlRequest.Reserve}, which the later statements may use. The commit checks that the service
      * really made it.
      */
     record Granted(byte[] grant) implements TransactionStep {
         static final int CODE = 2;
 
         @Override
-        public void write(Sink out, RequestDictionary.Writer dictionary) {
+        public void write(ByteWriter out, RequestDictionary.Writer dictionary) {
             out.putByte(CODE).putBytes(grant);
         }
     }
@@ -63,7 +63,7 @@ public sealed interface TransactionStep {
         static final int CODE = 3;
 
         @Override
-        public void write(Sink out, RequestDictionary.Writer dictionary) {
+        public void write(ByteWriter out, RequestDictionary.Writer dictionary) {
             out.putByte(CODE).putInt(number);
         }
     }
@@ -73,7 +73,7 @@ public sealed interface TransactionStep {
         static final int CODE = 4;
 
         @Override
-        public void write(Sink out, RequestDictionary.Writer dictionary) {
+        public void write(ByteWriter out, RequestDictionary.Writer dictionary) {
             out.putByte(CODE).putInt(number);
         }
     }

@@ -1,6 +1,6 @@
 /**
- * The messages between the JDBC driver and the SQL service. Start at {@link io.quorate.jdbc.protocol.Request}, which is
- * answered by a {@link io.quorate.jdbc.protocol.Reply}.
+ * The messages between the JDBC driver and the SQL service. Start at {@link io.quorate.jdbc.protocol.SqlRequest}, which is
+ * answered by a {@link io.quorate.jdbc.protocol.SqlReply}.
  *
  * <p>An interactive transaction first runs on one replica, its <em>master</em>, without ordering; that run is a
  * <em>speculation</em>. The driver records each statement with the digest of its outcome. At the commit every replica

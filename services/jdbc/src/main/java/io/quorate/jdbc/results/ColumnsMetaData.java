@@ -1,19 +1,19 @@
 package io.quorate.jdbc.results;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.errors.SelfWrapper;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Topic;
-import io.quorate.jdbc.values.Conversions;
+import io.quorate.jdbc.protocol.MetadataTopic;
+import io.quorate.jdbc.protocol.ResultColumn;
+import io.quorate.jdbc.values.ResultConversions;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Describes the columns of a result. */
 public final class ColumnsMetaData implements ResultSetMetaData, SelfWrapper {
-    private final List<Column> columns;
+    private final List<ResultColumn> columns;
 
-    public ColumnsMetaData(List<Column> columns) {
+    public ColumnsMetaData(List<ResultColumn> columns) {
         this.columns = columns;
     }
 
@@ -39,7 +39,7 @@ public final class ColumnsMetaData implements ResultSetMetaData, SelfWrapper {
 
     @Override
     public String getSchemaName(int column) throws SQLException {
-        return at(column).table().isEmpty() ? "" : Topic.SCHEMA;
+        return at(column).table().isEmpty() ? "" : MetadataTopic.SCHEMA;
     }
 
     @Override
@@ -60,7 +60,7 @@ public final class ColumnsMetaData implements ResultSetMetaData, SelfWrapper {
 
     @Override
     public String getColumnClassName(int column) throws SQLException {
-        return Conversions.defaultClass(at(column).type()).getName();
+        return ResultConversions.defaultClass(at(column).type()).getName();
     }
 
     @Override
@@ -130,11 +130,11 @@ public final class ColumnsMetaData implements ResultSetMetaData, SelfWrapper {
         return false;
     }
 
-    private Column at(int column) throws SQLException {
-        return columns.get(Errors.offset(column, columns.size(), "column"));
+    private ResultColumn at(int column) throws SQLException {
+        return columns.get(JdbcErrors.offset(column, columns.size(), "column"));
     }
 
-    private static int displaySize(Column column) {
+    private static int displaySize(ResultColumn column) {
         long precision = column.precision();
         return (int) Math.min(
                 Integer.MAX_VALUE,

@@ -2,9 +2,9 @@ package io.quorate.jdbc.results;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.protocol.SqlType;
-import io.quorate.jdbc.values.Conversions;
+import io.quorate.jdbc.values.ResultConversions;
 import java.io.InputStream;
 import java.io.Reader;
 import java.math.BigDecimal;
@@ -38,18 +38,18 @@ abstract class ConvertingResultSet extends LabelledResultSet {
     @Override
     public final <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
         Object value = value(column);
-        return value == null ? null : Conversions.convert(value, type);
+        return value == null ? null : ResultConversions.convert(value, type);
     }
 
     @Override
     public final @Nullable Object getObject(int column) throws SQLException {
-        return getObject(column, Conversions.defaultClass(type(column)));
+        return getObject(column, ResultConversions.defaultClass(type(column)));
     }
 
     @Override
     public final @Nullable Object getObject(int column, Map<String, Class<?>> types) throws SQLException {
         if (!types.isEmpty()) {
-            throw Errors.unsupported("type maps");
+            throw JdbcErrors.unsupported("type maps");
         }
         return getObject(column);
     }
@@ -157,19 +157,19 @@ abstract class ConvertingResultSet extends LabelledResultSet {
     @Override
     public final @Nullable Date getDate(int column, @Nullable Calendar zone) throws SQLException {
         Object value = value(column);
-        return value == null ? null : Conversions.toDate(value, zone);
+        return value == null ? null : ResultConversions.toDate(value, zone);
     }
 
     @Override
     public final @Nullable Time getTime(int column, @Nullable Calendar zone) throws SQLException {
         Object value = value(column);
-        return value == null ? null : Conversions.toTime(value, zone);
+        return value == null ? null : ResultConversions.toTime(value, zone);
     }
 
     @Override
     public final @Nullable Timestamp getTimestamp(int column, @Nullable Calendar zone) throws SQLException {
         Object value = value(column);
-        return value == null ? null : Conversions.toTimestamp(value, zone);
+        return value == null ? null : ResultConversions.toTimestamp(value, zone);
     }
 
     @Override
@@ -188,31 +188,31 @@ abstract class ConvertingResultSet extends LabelledResultSet {
     @Deprecated
     @Override
     public final InputStream getUnicodeStream(int column) throws SQLException {
-        throw Errors.unsupported("getUnicodeStream");
+        throw JdbcErrors.unsupported("getUnicodeStream");
     }
 
     @Override
     public final Ref getRef(int column) throws SQLException {
-        throw Errors.unsupported("the type REF");
+        throw JdbcErrors.unsupported("the type REF");
     }
 
     @Override
     public final Array getArray(int column) throws SQLException {
-        throw Errors.unsupported("the type ARRAY");
+        throw JdbcErrors.unsupported("the type ARRAY");
     }
 
     @Override
     public final URL getURL(int column) throws SQLException {
-        throw Errors.unsupported("the type DATALINK");
+        throw JdbcErrors.unsupported("the type DATALINK");
     }
 
     @Override
     public final RowId getRowId(int column) throws SQLException {
-        throw Errors.unsupported("the type ROWID");
+        throw JdbcErrors.unsupported("the type ROWID");
     }
 
     @Override
     public final SQLXML getSQLXML(int column) throws SQLException {
-        throw Errors.unsupported("the type XML");
+        throw JdbcErrors.unsupported("the type XML");
     }
 }

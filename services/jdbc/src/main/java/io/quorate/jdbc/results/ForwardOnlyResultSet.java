@@ -1,6 +1,6 @@
 package io.quorate.jdbc.results;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import java.sql.SQLException;
 
 /** Refuses the part of {@link ResultSet} that scrolls. */
@@ -65,10 +65,10 @@ abstract class ForwardOnlyResultSet extends ReadOnlyResultSet {
 
     @Override
     public final String getCursorName() throws SQLException {
-        throw Errors.unsupported("named cursors");
+        throw JdbcErrors.unsupported("named cursors");
     }
 
     private static SQLException forwardOnly() {
-        return Errors.unsupported("scrolling: a result set only moves forward");
+        return JdbcErrors.unsupported("scrolling: a result set only moves forward");
     }
 }

@@ -1,18 +1,18 @@
 package io.quorate.jdbc.results;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.errors.SelfWrapper;
-import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.protocol.ResultColumn;
 import java.sql.ParameterMetaData;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Describes the parameters of a statement. */
 public final class ParametersMetaData implements ParameterMetaData, SelfWrapper {
-    private final List<Column> parameters;
+    private final List<ResultColumn> parameters;
     private final ColumnsMetaData columns;
 
-    public ParametersMetaData(List<Column> parameters) {
+    public ParametersMetaData(List<ResultColumn> parameters) {
         this.parameters = parameters;
         this.columns = new ColumnsMetaData(parameters);
     }
@@ -64,6 +64,6 @@ public final class ParametersMetaData implements ParameterMetaData, SelfWrapper 
     }
 
     private int checked(int index) throws SQLException {
-        return Errors.offset(index, parameters.size(), "parameter") + 1;
+        return JdbcErrors.offset(index, parameters.size(), "parameter") + 1;
     }
 }

@@ -1,9 +1,9 @@
 package io.quorate.jdbc.results;
 
-import io.quorate.jdbc.errors.Errors;
-import io.quorate.jdbc.protocol.Column;
+import io.quorate.jdbc.errors.JdbcErrors;
+import io.quorate.jdbc.protocol.ResultColumn;
 import io.quorate.jdbc.protocol.SqlType;
-import io.quorate.jdbc.session.Cursor;
+import io.quorate.jdbc.session.RowCursor;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -17,7 +17,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The driver's result set, which keeps the current row of a {@link Cursor}. Its superclasses each implement one group
+ * The driver's result set, which keeps the current row of a {@link RowCursor}. Its superclasses each implement one group
  * of JDBC's many methods: getters by index, getters by label, refused scrolling and refused updates.
  */
 public final class QuorateResultSet extends ConvertingResultSet {
@@ -28,10 +28,10 @@ public final class QuorateResultSet extends ConvertingResultSet {
         void onClosed(ResultSet results) throws SQLException;
     }
 
-    private final List<Column> columns;
+    private final List<ResultColumn> columns;
     private final @Nullable Owner owner;
     private final Map<String, Integer> labels = new HashMap<>();
-    private volatile @Nullable Cursor cursor;
+    private volatile @Nullable RowCursor cursor;
     private @Nullable Object @Nullable [] row;
 
     /** The row after the current one, if a question about the position has already needed it. */
@@ -41,15 +41,15 @@ public final class QuorateResultSet extends ConvertingResultSet {
     private boolean wasNull;
     private int fetchSize;
 
-    public QuorateResultSet(Cursor cursor, @Nullable Owner owner) {
+    public QuorateResultSet(RowCursor cursor, @Nullable Owner owner) {
         this.columns = cursor.columns();
         this.cursor = cursor;
         this.owner = owner;
     }
 
     /** Rows in memory that belong to no statement. */
-    public static ResultSet of(List<Column> columns, List<@Nullable Object[]> rows) {
-        return new QuorateResultSet(Cursor.of(columns, rows), null);
+    public static ResultSet of(List<ResultColumn> columns, List<@Nullable Object[]> rows) {
+        return new QuorateResultSet(RowCursor.of(columns, rows), null);
     }
 
     @Override
@@ -65,10 +65,11 @@ public final class QuorateResultSet extends ConvertingResultSet {
     @Nullable
     Object value(int column) throws SQLException {
         open();
-        int offset = Errors.offset(column, columns.size(), "column");
+        int offset = JdbcErrors.offset(column, columns.size(), "column");
         if (row == null) {
-            throw Errors.of(
-                    Errors.NO_CURRENT_ROW, "The result set is not on a row. Call next(), and check what it returns.");
+            throw JdbcErrors.of(
+                    JdbcErrors.NO_CURRENT_ROW,
+                    "The result set is not on a row. Call next(), and check what it returns.");
         }
         wasNull = row[offset] == null;
         return row[offset];
@@ -76,14 +77,15 @@ public final class QuorateResultSet extends ConvertingResultSet {
 
     @Override
     SqlType type(int column) throws SQLException {
-        return columns.get(Errors.offset(column, columns.size(), "column")).type();
+        return columns.get(JdbcErrors.offset(column, columns.size(), "column")).type();
     }
 
     @Override
     public int findColumn(String label) throws SQLException {
         open();
         if (labels.isEmpty()) {
-            for (Function<Column, String> naming : List.<Function<Column, String>>of(Column::label, Column::name)) {
+            for (Function<ResultColumn, String> naming :
+                    List.<Function<ResultColumn, String>>of(ResultColumn::label, ResultColumn::name)) {
                 for (int i = 0; i < columns.size(); i++) {
                     labels.putIfAbsent(naming.apply(columns.get(i)).toUpperCase(Locale.ROOT), i + 1);
                 }
@@ -91,7 +93,7 @@ public final class QuorateResultSet extends ConvertingResultSet {
         }
         Integer column = labels.get(label.toUpperCase(Locale.ROOT));
         if (column == null) {
-            throw Errors.of(Errors.NO_COLUMN, "The result has no column " + label + ".");
+            throw JdbcErrors.of(JdbcErrors.NO_COLUMN, "The result has no column " + label + ".");
         }
         return column;
     }
@@ -141,7 +143,7 @@ public final class QuorateResultSet extends ConvertingResultSet {
     @Override
     public void setFetchSize(int rows) throws SQLException {
         open();
-        Errors.requireNotNegative(rows, "fetch size");
+        JdbcErrors.requireNotNegative(rows, "fetch size");
         fetchSize = rows;
     }
 
@@ -186,17 +188,17 @@ public final class QuorateResultSet extends ConvertingResultSet {
     }
 
     private boolean hasUpcoming() throws SQLException {
-        Cursor rows = open();
+        RowCursor rows = open();
         if (upcoming == null) {
             upcoming = rows.next();
         }
         return upcoming != null;
     }
 
-    private Cursor open() throws SQLException {
-        Cursor rows = cursor;
+    private RowCursor open() throws SQLException {
+        RowCursor rows = cursor;
         if (rows == null || isClosed()) {
-            throw Errors.of(Errors.NO_CURRENT_ROW, "The result set is closed.");
+            throw JdbcErrors.of(JdbcErrors.NO_CURRENT_ROW, "The result set is closed.");
         }
         return rows;
     }

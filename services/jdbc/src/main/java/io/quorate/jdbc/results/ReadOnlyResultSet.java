@@ -1,6 +1,6 @@
 package io.quorate.jdbc.results;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import io.quorate.jdbc.errors.SelfWrapper;
 import java.io.InputStream;
 import java.io.Reader;
@@ -487,6 +487,6 @@ abstract class ReadOnlyResultSet implements ResultSet, SelfWrapper {
     }
 
     private static SQLException readOnly() {
-        return Errors.unsupported("changing rows through a result set");
+        return JdbcErrors.unsupported("changing rows through a result set");
     }
 }

@@ -1,6 +1,6 @@
 package io.quorate.jdbc.values;
 
-import io.quorate.jdbc.errors.Errors;
+import io.quorate.jdbc.errors.JdbcErrors;
 import java.io.IOException;
 import java.sql.SQLException;
 
@@ -29,7 +29,7 @@ abstract class MemoryLob {
 
     /** Up to {@code length} units from a position, which counts from 1. */
     final String read(long position, long length) throws SQLException {
-        Errors.requireNotNegative(length, "length");
+        JdbcErrors.requireNotNegative(length, "length");
         int from = offset(position);
         return content.substring(from, from + (int) Math.min(length, content.length() - from));
     }
@@ -37,7 +37,8 @@ abstract class MemoryLob {
     final String readExactly(long position, long length) throws SQLException {
         String part = read(position, length);
         if (part.length() < length) {
-            throw Errors.of(Errors.BAD_ARGUMENT, "The large object ends before " + length + " more could be read.");
+            throw JdbcErrors.of(
+                    JdbcErrors.BAD_ARGUMENT, "The large object ends before " + length + " more could be read.");
         }
         return part;
     }
@@ -72,14 +73,15 @@ abstract class MemoryLob {
 
     private int offset(long position) throws SQLException {
         if (position < 1 || position > length() + 1) {
-            throw Errors.of(Errors.BAD_ARGUMENT, "Position " + position + " is outside 1 to " + (length() + 1) + ".");
+            throw JdbcErrors.of(
+                    JdbcErrors.BAD_ARGUMENT, "Position " + position + " is outside 1 to " + (length() + 1) + ".");
         }
         return (int) position - 1;
     }
 
     private StringBuilder content() throws SQLException {
         if (freed) {
-            throw Errors.of(Errors.WRONG_CALL, "The large object has been freed.");
+            throw JdbcErrors.of(JdbcErrors.WRONG_CALL, "The large object has been freed.");
         }
         return content;
     }

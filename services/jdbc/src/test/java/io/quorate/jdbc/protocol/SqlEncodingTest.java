@@ -18,7 +18,7 @@ class SqlEncodingTest {
     }
 
     private static void assertRefused(String hex, String reason) {
-        assertThatThrownBy(() -> Request.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
+        assertThatThrownBy(() -> SqlRequest.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
                 .isInstanceOf(SqlProtocolException.class)
                 .hasMessage("This is not a request for the SQL service: " + reason + ".");
     }

@@ -1,8 +1,8 @@
 package io.quorate.kv.state;
 
 import io.quorate.HeapCost;
-import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvRowFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +35,7 @@ final class SortedRows {
     private static final int LEAF_ROWS = 128;
 
     /** Never empty. A leaf is empty only if it is the only one. */
-    private final List<Leaf> leaves = new ArrayList<>(List.of(new Leaf(Table.NOTHING)));
+    private final List<Leaf> leaves = new ArrayList<>(List.of(new Leaf(RevisionedTable.NOTHING)));
 
     private long size;
 
@@ -59,12 +59,12 @@ final class SortedRows {
         int search(byte[] key) {
             int low = 0;
             int high = size - 1;
-            long hint = Rows.hintOfKey(key, shared);
+            long hint = KvRowFormat.hintOfKey(key, shared);
             while (low <= high) {
                 int middle = (low + high) >>> 1;
                 int order = hints[middle] != hint
                         ? Long.compareUnsigned(hints[middle], hint)
-                        : Rows.compareKey(rows[middle], key);
+                        : KvRowFormat.compareKey(rows[middle], key);
                 if (order == 0) {
                     return middle;
                 }
@@ -86,7 +86,7 @@ final class SortedRows {
             System.arraycopy(rows, index, rows, index + 1, size - index);
             System.arraycopy(hints, index, hints, index + 1, size - index);
             rows[index] = row;
-            hints[index] = Rows.hint(row, shared);
+            hints[index] = KvRowFormat.hint(row, shared);
             size++;
         }
 
@@ -107,7 +107,7 @@ final class SortedRows {
 
     /** Returns the heap that a row and its part of a leaf take. */
     static long heapBytes(byte[] row) {
-        int keyLength = Rows.keyLength(row);
+        int keyLength = KvRowFormat.keyLength(row);
         return HeapCost.ofArray(row.length)
                 + PLACE_BYTES
                 + (keyLength > SHORT_FLOOR_BYTES ? HeapCost.ofArray(keyLength) : 0);
@@ -137,7 +137,7 @@ final class SortedRows {
         if (leaf.size == LEAF_ROWS) {
             // When keys arrive in order, as in a restore, start an empty leaf and leave this one full.
             int kept = index == LEAF_ROWS && place == leaves.size() - 1 ? LEAF_ROWS : LEAF_ROWS / 2;
-            Leaf next = new Leaf(kept == LEAF_ROWS ? key.clone() : Rows.key(leaf.rows[kept]));
+            Leaf next = new Leaf(kept == LEAF_ROWS ? key.clone() : KvRowFormat.key(leaf.rows[kept]));
             leaf.moveTail(kept, next);
             leaves.add(place + 1, next);
             renewHints(place);
@@ -165,7 +165,7 @@ final class SortedRows {
         boolean mergedAway = !mergeWithNext(place) && mergeWithNext(place - 1);
         if (!mergedAway && index == 0 && leaf.floor.length > SHORT_FLOOR_BYTES) {
             // Otherwise the deleted key would stay in the heap as the floor, with no row charged for it.
-            leaf.floor = Rows.key(leaf.rows[0]);
+            leaf.floor = KvRowFormat.key(leaf.rows[0]);
             renewHints(place - 1);
             renewHints(place);
         }
@@ -173,7 +173,7 @@ final class SortedRows {
     }
 
     /** Counts the keys in a range, in time proportional to the number of leaves that it covers. */
-    long count(Span span) {
+    long count(KeySpan span) {
         if (span.isEmpty()) {
             return 0;
         }
@@ -187,9 +187,9 @@ final class SortedRows {
     }
 
     /** Iterates over a range. The rows must not be changed while the iterator is in use. */
-    Walk walk(Span span, boolean descending) {
+    SortedRowIterator walk(KeySpan span, boolean descending) {
         Place start = descending ? endOf(span) : placeOf(span.from());
-        return new Walk() {
+        return new SortedRowIterator() {
             private int leaf = start.leaf;
             private int index = start.index;
 
@@ -230,7 +230,7 @@ final class SortedRows {
         return new Place(leaf, leaves.get(leaf).rowsBelow(key));
     }
 
-    private Place endOf(Span span) {
+    private Place endOf(KeySpan span) {
         int last = leaves.size() - 1;
         return span.isEndless() ? new Place(last, leaves.get(last).size) : placeOf(span.to());
     }
@@ -269,7 +269,7 @@ final class SortedRows {
         Leaf leaf = leaves.get(place);
         leaf.shared = place == leaves.size() - 1 ? 0 : Arrays.mismatch(leaf.floor, leaves.get(place + 1).floor);
         for (int i = 0; i < leaf.size; i++) {
-            leaf.hints[i] = Rows.hint(leaf.rows[i], leaf.shared);
+            leaf.hints[i] = KvRowFormat.hint(leaf.rows[i], leaf.shared);
         }
     }
 }

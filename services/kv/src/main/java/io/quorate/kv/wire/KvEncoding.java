@@ -3,9 +3,9 @@ package io.quorate.kv.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.quorate.ServiceException;
+import io.quorate.codec.ByteReader;
+import io.quorate.codec.ByteWriter;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Sink;
-import io.quorate.codec.Source;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,7 +15,7 @@ import java.util.List;
  * same order, for an old log to replay to the same replies.
  */
 public final class KvEncoding {
-    private static final Source.ErrorMessages MESSAGES = new Source.ErrorMessages() {
+    private static final ByteReader.ErrorMessages MESSAGES = new ByteReader.ErrorMessages() {
         @Override
         public String truncated() {
             return "it is cut short";
@@ -35,16 +35,16 @@ public final class KvEncoding {
     private KvEncoding() {}
 
     /** Returns a writer for a short message. */
-    public static Sink newWriter() {
+    public static ByteWriter newWriter() {
         return newWriter(64);
     }
 
-    /** Returns a writer that throws {@link IllegalArgumentException} past {@link Limits#REQUEST_BYTES}. */
-    public static Sink newWriter(int expectedBytes) {
-        return Sink.growing(
+    /** Returns a writer that throws {@link IllegalArgumentException} past {@link KvLimits#REQUEST_BYTES}. */
+    public static ByteWriter newWriter(int expectedBytes) {
+        return ByteWriter.growing(
                 expectedBytes,
-                Limits.REQUEST_BYTES,
-                bytes -> Limits.outOfRange("A request's length in bytes", bytes, 0, Limits.REQUEST_BYTES));
+                KvLimits.REQUEST_BYTES,
+                bytes -> KvLimits.outOfRange("A request's length in bytes", bytes, 0, KvLimits.REQUEST_BYTES));
     }
 
     /**
@@ -53,9 +53,9 @@ public final class KvEncoding {
      * @param subject what the bytes should be, as in "a reply from the key-value store"
      * @throws ServiceException if they are malformed
      */
-    public static <T> T decode(byte[] bytes, String subject, Source.Decoder<T> decoder) {
+    public static <T> T decode(byte[] bytes, String subject, ByteReader.Decoder<T> decoder) {
         try {
-            return decoder.decode(new Source(bytes, MESSAGES));
+            return decoder.decode(new ByteReader(bytes, MESSAGES));
         } catch (MalformedException e) {
             throw new ServiceException("This is not " + subject + ": " + e.getMessage() + ".");
         }
@@ -66,18 +66,19 @@ public final class KvEncoding {
         return name.getBytes(ISO_8859_1);
     }
 
-    /** Reads any bytes as a name. {@link Limits#requireName} says whether it is a valid one. */
-    public static String getName(Source in) throws MalformedException {
+    /** Reads any bytes as a name. {@link KvLimits#requireName} says whether it is a valid one. */
+    public static String getName(ByteReader in) throws MalformedException {
         return new String(in.getBytes(), ISO_8859_1);
     }
 
     /**
-     * Reads at most {@link Limits#ENTRIES} items. Unlike {@link Source#getList}, it reports a bad item before it reports
+     * Reads at most {@link KvLimits#ENTRIES} items. Unlike {@link ByteReader#getList}, it reports a bad item before it reports
      * that later items are missing. The list grows as items arrive, so a false count allocates nothing.
      */
-    public static <T> List<T> getList(Source in, Source.Decoder<T> decoder) throws MalformedException {
+    public static <T> List<T> getList(ByteReader in, ByteReader.Decoder<T> decoder) throws MalformedException {
         int count = in.getInt();
-        Source.require(count >= 0 && count <= Limits.ENTRIES, "a list has more than " + Limits.ENTRIES + " items");
+        ByteReader.require(
+                count >= 0 && count <= KvLimits.ENTRIES, "a list has more than " + KvLimits.ENTRIES + " items");
         List<T> items = new ArrayList<>();
         while (items.size() < count) {
             items.add(decoder.decode(in));

@@ -2,8 +2,8 @@ package io.quorate.kv.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.kv.wire.Rows;
-import io.quorate.kv.wire.Span;
+import io.quorate.kv.wire.KeySpan;
+import io.quorate.kv.wire.KvRowFormat;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +38,7 @@ class SortedRowsTest {
             int stride = new int[] {1, -1, 37}[random.nextInt(3)];
             for (int i = random.nextInt(2500); i > 0; i--) {
                 byte[] key = keys.apply(Math.floorMod(first + i * stride, 2000));
-                byte[] row = Rows.of(key, key, 0, 1, 0, key);
+                byte[] row = KvRowFormat.of(key, key, 0, 1, 0, key);
                 assertThat(rows.get(key)).isSameAs(tree.get(key));
                 if (random.nextInt(10) < putsInTen) {
                     assertThat(rows.put(key, row)).isSameAs(tree.put(key, row));
@@ -46,19 +46,19 @@ class SortedRowsTest {
                     assertThat(rows.remove(key)).isSameAs(tree.remove(key));
                 }
             }
-            Span span = new Span(keys.apply(first / 2), keys.apply(first + 300));
+            KeySpan span = new KeySpan(keys.apply(first / 2), keys.apply(first + 300));
             NavigableMap<byte[], byte[]> part = tree.subMap(span.from(), true, span.to(), false);
             assertThat(rows.count(span)).isEqualTo(part.size());
             assertThat(list(rows.walk(span, true)))
                     .isEqualTo(List.copyOf(part.descendingMap().values()));
-            assertThat(list(rows.walk(Span.ALL, false)))
+            assertThat(list(rows.walk(KeySpan.ALL, false)))
                     .hasSize((int) rows.size())
                     .isEqualTo(List.copyOf(tree.values()));
         }
     }
 
-    private static List<byte[]> list(Walk walk) {
-        return Stream.generate(walk::next).takeWhile(Objects::nonNull).toList();
+    private static List<byte[]> list(SortedRowIterator iterator) {
+        return Stream.generate(iterator::next).takeWhile(Objects::nonNull).toList();
     }
 
     private static byte[] key(int number) {

@@ -20,7 +20,7 @@ class KvEncodingTest {
     }
 
     private static void assertRefused(String hex, String reason) {
-        assertThatThrownBy(() -> Request.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
+        assertThatThrownBy(() -> KvRequest.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
                 .isInstanceOf(ServiceException.class)
                 .hasMessage("This is not a request for the key-value store: " + reason + ".");
     }

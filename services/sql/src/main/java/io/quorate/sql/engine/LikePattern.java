@@ -74,7 +74,7 @@ public final class LikePattern {
         return text.toString();
     }
 
-    public boolean matches(String text, Context context) {
+    public boolean matches(String text, StatementContext context) {
         int part = 0;
         int at = 0;
         int partAfterRun = -1;

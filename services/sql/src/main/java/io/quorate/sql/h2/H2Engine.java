@@ -3,20 +3,26 @@ package io.quorate.sql.h2;
 import io.quorate.ConfigurationException;
 import io.quorate.LocalFailureException;
 import io.quorate.jdbc.protocol.SqlType;
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Engine;
-import io.quorate.sql.engine.Memory;
-import io.quorate.sql.engine.Semantics;
-import io.quorate.sql.engine.Snapshot;
-import io.quorate.sql.h2.internals.TextCache;
-import io.quorate.sql.schema.Alteration;
-import io.quorate.sql.schema.Field;
-import io.quorate.sql.schema.Rule;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.schema.Scope;
-import io.quorate.sql.schema.Table;
-import io.quorate.sql.syntax.Formula;
-import io.quorate.sql.syntax.Token;
+import io.quorate.sql.engine.DatabaseMemory;
+import io.quorate.sql.engine.EngineSnapshot;
+import io.quorate.sql.engine.SqlEngine;
+import io.quorate.sql.engine.StatementContext;
+import io.quorate.sql.engine.StatementSemantics;
+import io.quorate.sql.h2.internals.H2TextCache;
+import io.quorate.sql.h2.internals.TransactionSlots;
+import io.quorate.sql.h2.translate.DecimalDivisions;
+import io.quorate.sql.h2.translate.H2ExpressionTranslator;
+import io.quorate.sql.h2.translate.H2TranslationCache;
+import io.quorate.sql.h2.translate.StatementShapes;
+import io.quorate.sql.h2.translate.ValueShape;
+import io.quorate.sql.schema.ColumnDefinition;
+import io.quorate.sql.schema.ConstraintOrIndex;
+import io.quorate.sql.schema.DatabaseSchema;
+import io.quorate.sql.schema.InPlaceAlteration;
+import io.quorate.sql.schema.TableDefinition;
+import io.quorate.sql.schema.TableNameScope;
+import io.quorate.sql.syntax.SchemaExpression;
+import io.quorate.sql.syntax.SqlToken;
 import java.lang.reflect.Method;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -41,19 +47,19 @@ import org.slf4j.LoggerFactory;
  * <p>It accepts exactly one version of H2, because it relies on H2's private classes and because H2's plans decide what
  * a statement costs. Clients' statements run as a user that may only read and change rows.
  */
-public final class H2Engine implements Engine {
+public final class H2Engine implements SqlEngine {
     static final String INDEX_PREFIX = "$index ";
 
     private static final int MOST_SNAPSHOTS = 512;
     private static final String VERSION = "2.5.252";
     private static final String SETTINGS = ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0;TRACE_LEVEL_SYSTEM_OUT=0"
-            + ";ANALYZE_AUTO=0;QUERY_CACHE_SIZE=0;DEFAULT_TABLE_ENGINE=" + OrderedTables.class.getName();
+            + ";ANALYZE_AUTO=0;QUERY_CACHE_SIZE=0;DEFAULT_TABLE_ENGINE=" + DeterministicTableEngine.class.getName();
 
     private final String url = "jdbc:h2:mem:quorate-" + UUID.randomUUID();
     private final String password = UUID.randomUUID().toString();
-    private final Translations translations = new Translations();
-    private final Locks locks = new Locks();
-    private final Storage storage = new Storage();
+    private final H2TranslationCache translations = new H2TranslationCache();
+    private final H2RowLocks locks = new H2RowLocks();
+    private final StorageAccounting storage = new StorageAccounting();
     private final List<JdbcConnection> connections = new ArrayList<>();
     private final H2Snapshots snapshots = new H2Snapshots(this::open);
     /**
@@ -79,7 +85,7 @@ public final class H2Engine implements Engine {
                         "The SQL service needs H2 " + VERSION + ", but the class path has " + version + ".");
             }
             connections.add(first);
-            TextCache.disable();
+            H2TextCache.disable();
             administrator = new H2Session(first, locks, storage, translations);
             TransactionSlots.enlarge(administrator.local);
             setUp();
@@ -89,9 +95,11 @@ public final class H2Engine implements Engine {
         }
         define(
                 administrator,
-                Context.unbounded(),
-                "CREATE TABLE " + Token.quoted(Translator.ONE_ROW) + " (X INT PRIMARY KEY)");
-        define(Context.unbounded(), "INSERT INTO " + Token.quoted(Translator.ONE_ROW) + " VALUES (1)");
+                StatementContext.unbounded(),
+                "CREATE TABLE " + SqlToken.quoted(H2ExpressionTranslator.ONE_ROW) + " (X INT PRIMARY KEY)");
+        define(
+                StatementContext.unbounded(),
+                "INSERT INTO " + SqlToken.quoted(H2ExpressionTranslator.ONE_ROW) + " VALUES (1)");
         owner.commit();
     }
 
@@ -115,7 +123,7 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public Snapshot snapshot() {
+    public EngineSnapshot snapshot() {
         return snapshots.open();
     }
 
@@ -135,8 +143,8 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public boolean alter(Alteration change, Schema schema, Context context, Runnable check) {
-        H2Alteration alteration = new H2Alteration(this, owner, storage, change);
+    public boolean alter(InPlaceAlteration change, DatabaseSchema schema, StatementContext context, Runnable check) {
+        H2TableAlteration alteration = new H2TableAlteration(this, owner, storage, change);
         if (alteration.isPossible()) {
             alteration.apply(check);
         }
@@ -144,56 +152,56 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public void create(Table table, Schema schema, Context context) {
-        String name = Token.quoted(table.name());
+    public void create(TableDefinition table, DatabaseSchema schema, StatementContext context) {
+        String name = SqlToken.quoted(table.name());
         List<String> columns = new ArrayList<>();
         table.fields().forEach(field -> columns.add(column(table, field, schema)));
         List<String> order = new ArrayList<>(table.storedColumns());
         if (table.primaryKey().isEmpty()) {
             // Times in different zones can compare as equal. Only identical rows may tie in the table's order, so a
             // hidden column with the time's text breaks the tie.
-            for (Field field : table.fields()) {
+            for (ColumnDefinition field : table.fields()) {
                 SqlType type = field.type().type();
                 if (!field.isComputed()
                         && (type == SqlType.TIMESTAMP_WITH_TIME_ZONE || type == SqlType.TIME_WITH_TIME_ZONE)) {
                     order.add("$" + field.name());
-                    columns.add(Token.quoted("$" + field.name()) + " VARCHAR INVISIBLE GENERATED ALWAYS AS (CAST("
-                            + Token.quoted(field.name()) + " AS VARCHAR))");
+                    columns.add(SqlToken.quoted("$" + field.name()) + " VARCHAR INVISIBLE GENERATED ALWAYS AS (CAST("
+                            + SqlToken.quoted(field.name()) + " AS VARCHAR))");
                 }
             }
         }
         // H2 evaluates the constant parts of formulas as it creates the table.
         chargeFormulas(table, 1, context);
         define(administrator, context, "CREATE TABLE " + name + " (" + String.join(", ", columns) + ")");
-        table(table.name()).measure(new StoredValues(table), storage);
+        table(table.name()).measure(new RowMeasurer(table), storage);
         // The first index is the one that orders the table.
         define(
                 context,
                 table.primaryKey()
                         .map(key -> constraint(table, key, key.sql()))
-                        .orElse("CREATE INDEX " + Token.quoted("$order " + table.name()) + " ON " + name
-                                + Token.quoted(order)));
-        for (Rule.Key key : table.rules(Rule.Key.class)) {
+                        .orElse("CREATE INDEX " + SqlToken.quoted("$order " + table.name()) + " ON " + name
+                                + SqlToken.quoted(order)));
+        for (ConstraintOrIndex.Key key : table.rules(ConstraintOrIndex.Key.class)) {
             if (!key.primary()) {
                 add(table, key, true);
             }
         }
-        for (Rule.Index index : table.rules(Rule.Index.class)) {
+        for (ConstraintOrIndex.Index index : table.rules(ConstraintOrIndex.Index.class)) {
             add(table, index, true);
         }
-        for (Rule.Check check : table.rules(Rule.Check.class)) {
+        for (ConstraintOrIndex.Check check : table.rules(ConstraintOrIndex.Check.class)) {
             define(
                     context,
                     constraint(
                             table,
                             check,
-                            "CHECK (" + formula(check.condition(), table, Shape.Kind.BOOLEAN, schema) + ")"));
+                            "CHECK (" + formula(check.condition(), table, ValueShape.Kind.BOOLEAN, schema) + ")"));
         }
     }
 
     @Override
-    public void link(Table table, boolean verify) {
-        List<Rule.Reference> references = table.rules(Rule.Reference.class);
+    public void link(TableDefinition table, boolean verify) {
+        List<ConstraintOrIndex.ForeignKey> references = table.rules(ConstraintOrIndex.ForeignKey.class);
         // H2 lets foreign keys share indexes, in a way that depends on the order in which they are added. Adding them
         // all again makes that independent of the table's history.
         references.forEach(reference -> drop(table, reference));
@@ -201,41 +209,42 @@ public final class H2Engine implements Engine {
     }
 
     /** Adds a key, an index or a foreign key. Only a foreign key can be added without verifying the existing rows. */
-    void add(Table table, Rule rule, boolean verify) {
+    void add(TableDefinition table, ConstraintOrIndex rule, boolean verify) {
         define(
-                Context.unbounded(),
-                rule instanceof Rule.Index index
+                StatementContext.unbounded(),
+                rule instanceof ConstraintOrIndex.Index index
                         ? index.sql(INDEX_PREFIX + index.name(), table.name())
                         : constraint(
                                 table,
                                 rule,
-                                rule instanceof Rule.Key key
+                                rule instanceof ConstraintOrIndex.Key key
                                         ? key.sql()
-                                        : ((Rule.Reference) rule).sql() + (verify ? "" : " NOCHECK")));
+                                        : ((ConstraintOrIndex.ForeignKey) rule).sql() + (verify ? "" : " NOCHECK")));
     }
 
     /** Drops a rule if the table has it. */
-    void drop(Table table, Rule rule) {
+    void drop(TableDefinition table, ConstraintOrIndex rule) {
         define(
-                Context.unbounded(),
-                rule instanceof Rule.Index
-                        ? "DROP INDEX IF EXISTS " + Token.quoted(INDEX_PREFIX + rule.name())
-                        : "ALTER TABLE " + Token.quoted(table.name()) + " DROP CONSTRAINT IF EXISTS "
-                                + Token.quoted(rule.name()));
+                StatementContext.unbounded(),
+                rule instanceof ConstraintOrIndex.Index
+                        ? "DROP INDEX IF EXISTS " + SqlToken.quoted(INDEX_PREFIX + rule.name())
+                        : "ALTER TABLE " + SqlToken.quoted(table.name()) + " DROP CONSTRAINT IF EXISTS "
+                                + SqlToken.quoted(rule.name()));
     }
 
     @Override
     public void drop(String table) {
-        define(Context.unbounded(), "DROP TABLE IF EXISTS " + Token.quoted(table) + " CASCADE");
+        define(StatementContext.unbounded(), "DROP TABLE IF EXISTS " + SqlToken.quoted(table) + " CASCADE");
     }
 
     @Override
-    public void load(Table table, List<String> columns, List<@Nullable Object[]> rows, Context context) {
+    public void load(
+            TableDefinition table, List<String> columns, List<@Nullable Object[]> rows, StatementContext context) {
         chargeFormulas(table, rows.size(), context);
-        String sql = "INSERT INTO " + Token.quoted(table.name()) + " " + Token.quoted(columns) + " VALUES ("
+        String sql = "INSERT INTO " + SqlToken.quoted(table.name()) + " " + SqlToken.quoted(columns) + " VALUES ("
                 + String.join(", ", Collections.nCopies(columns.size(), "?")) + ")";
         try {
-            new Run(owner, context, 0, false).call(() -> {
+            new H2Call(owner, context, 0, false).execute(() -> {
                 try (PreparedStatement insert = owner.connection.prepareStatement(sql)) {
                     for (@Nullable Object[] row : rows) {
                         H2Session.bind(insert, Arrays.asList(row));
@@ -251,15 +260,15 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public void scan(Table table, List<String> columns, Consumer<@Nullable Object[]> rows) {
-        String sql = columns.stream().map(Token::quoted).collect(Collectors.joining(", ", "SELECT ", "")) + " FROM "
-                + Token.quoted(table.name()) + " USE INDEX ()";
+    public void scan(TableDefinition table, List<String> columns, Consumer<@Nullable Object[]> rows) {
+        String sql = columns.stream().map(SqlToken::quoted).collect(Collectors.joining(", ", "SELECT ", "")) + " FROM "
+                + SqlToken.quoted(table.name()) + " USE INDEX ()";
         owner.local.setLazyQueryExecution(true);
         try {
-            new Run(owner, Context.unbounded(), 0, false).call(() -> {
+            new H2Call(owner, StatementContext.unbounded(), 0, false).execute(() -> {
                 try (Statement statement = owner.connection.createStatement();
                         ResultSet result = statement.executeQuery(sql)) {
-                    Results.read(result, rows);
+                    H2ResultReader.read(result, rows);
                 }
                 return true;
             });
@@ -280,7 +289,7 @@ public final class H2Engine implements Engine {
     }
 
     @Override
-    public Memory memory() {
+    public DatabaseMemory memory() {
         return storage.memory;
     }
 
@@ -302,22 +311,22 @@ public final class H2Engine implements Engine {
         connections.clear();
     }
 
-    OrderedTable table(String name) {
-        return (OrderedTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, name);
+    DeterministicTable table(String name) {
+        return (DeterministicTable) owner.local.getDatabase().getMainSchema().getTableOrView(owner.local, name);
     }
 
     private void setUp() throws SQLException {
         try (Statement statement = administrator.connection.createStatement()) {
-            statement.execute("CREATE USER OWNER PASSWORD " + Token.literal(password));
+            statement.execute("CREATE USER OWNER PASSWORD " + SqlToken.literal(password));
             statement.execute("GRANT ALTER ANY SCHEMA TO OWNER");
-            statement.execute("CREATE USER CLIENT PASSWORD " + Token.literal(password));
+            statement.execute("CREATE USER CLIENT PASSWORD " + SqlToken.literal(password));
             statement.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON SCHEMA PUBLIC TO CLIENT");
-            for (Method method : Builtins.class.getMethods()) {
+            for (Method method : DeterministicFunctions.class.getMethods()) {
                 String name = method.getName();
-                if (method.getDeclaringClass() == Builtins.class) {
-                    statement.execute("CREATE ALIAS IF NOT EXISTS " + Translator.builtin(name)
-                            + (Builtins.VOLATILE.contains(name) ? "" : " DETERMINISTIC") + " FOR "
-                            + Token.literal(Builtins.class.getName() + "." + name));
+                if (method.getDeclaringClass() == DeterministicFunctions.class) {
+                    statement.execute("CREATE ALIAS IF NOT EXISTS " + H2ExpressionTranslator.builtin(name)
+                            + (DeterministicFunctions.VOLATILE.contains(name) ? "" : " DETERMINISTIC") + " FOR "
+                            + SqlToken.literal(DeterministicFunctions.class.getName() + "." + name));
                 }
             }
         }
@@ -329,46 +338,48 @@ public final class H2Engine implements Engine {
         return new H2Session(connection, locks, storage, translations);
     }
 
-    private void define(Context context, String sql) {
+    private void define(StatementContext context, String sql) {
         define(owner, context, sql);
     }
 
-    private static void define(H2Session session, Context context, String sql) {
-        new Run(session, context, 0, true).call(() -> {
+    private static void define(H2Session session, StatementContext context, String sql) {
+        new H2Call(session, context, 0, true).execute(() -> {
             try (Statement statement = session.connection.createStatement()) {
                 return statement.execute(sql);
             }
         });
     }
 
-    private static void chargeFormulas(Table table, int rows, Context context) {
+    private static void chargeFormulas(TableDefinition table, int rows, StatementContext context) {
         if (context.isCorrected()) {
-            context.afford((double) rows * Quotients.stepsPerRow(table));
+            context.afford((double) rows * DecimalDivisions.stepsPerRow(table));
         }
     }
 
-    private static String constraint(Table table, Rule rule, String body) {
-        return "ALTER TABLE " + Token.quoted(table.name()) + " ADD CONSTRAINT " + Token.quoted(rule.name()) + " "
+    private static String constraint(TableDefinition table, ConstraintOrIndex rule, String body) {
+        return "ALTER TABLE " + SqlToken.quoted(table.name()) + " ADD CONSTRAINT " + SqlToken.quoted(rule.name()) + " "
                 + body;
     }
 
-    private static String column(Table table, Field field, Schema schema) {
+    private static String column(TableDefinition table, ColumnDefinition field, DatabaseSchema schema) {
         String filling = "";
         if (field.identity() != null) {
-            filling = " DEFAULT " + Translator.next(Schema.counter(table.name(), field.name()));
+            filling = " DEFAULT " + H2ExpressionTranslator.next(DatabaseSchema.counter(table.name(), field.name()));
         } else if (field.formula() != null) {
             filling = (field.always() ? " GENERATED ALWAYS AS (" : " DEFAULT (")
-                    + formula(field.formula(), table, Shape.of(field.type()).kind(), schema) + ")";
+                    + formula(
+                            field.formula(), table, ValueShape.of(field.type()).kind(), schema) + ")";
         }
-        return Token.quoted(field.name()) + " " + Translator.type(field.type()) + filling
+        return SqlToken.quoted(field.name()) + " " + H2ExpressionTranslator.type(field.type()) + filling
                 + (field.nullable() ? "" : " NOT NULL");
     }
 
-    private static String formula(Formula formula, Table table, Shape.Kind target, Schema schema) {
-        Scope scope = new Scope(schema);
-        StatementShapes shapes = new StatementShapes(List.of(), Semantics.FIRST_RELEASE);
+    private static String formula(
+            SchemaExpression formula, TableDefinition table, ValueShape.Kind target, DatabaseSchema schema) {
+        TableNameScope scope = new TableNameScope(schema);
+        StatementShapes shapes = new StatementShapes(List.of(), StatementSemantics.FIRST_RELEASE);
         shapes.formula(formula, table, target, scope);
         // A restore computes a generated column again, so the meaning of a formula must never change.
-        return new Translator(schema, List.of(), shapes, true, false).write(formula.value(), scope);
+        return new H2ExpressionTranslator(schema, List.of(), shapes, true, false).write(formula.value(), scope);
     }
 }

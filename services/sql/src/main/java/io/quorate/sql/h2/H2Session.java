@@ -1,12 +1,13 @@
 package io.quorate.sql.h2;
 
 import io.quorate.LocalFailureException;
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.engine.EngineSession;
+import io.quorate.sql.engine.StatementContext;
+import io.quorate.sql.h2.internals.H2Reflection;
 import io.quorate.sql.h2.internals.UndoBuffers;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.h2.translate.H2TranslationCache;
+import io.quorate.sql.schema.DatabaseSchema;
+import io.quorate.sql.syntax.ParsedStatement;
 import java.lang.reflect.Field;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -27,40 +28,45 @@ import org.jspecify.annotations.Nullable;
  * <p>It prepares each statement anew. A prepared statement of H2's remembers results and parameter types from earlier
  * runs, so reusing one would make the outcome depend on this replica's history.
  */
-final class H2Session implements Session {
-    private static final Field UPDATED_TABLES = Internals.field(SessionLocal.class, "updates");
+final class H2Session implements EngineSession {
+    private static final Field UPDATED_TABLES = H2Reflection.field(SessionLocal.class, "updates");
 
     final JdbcConnection connection;
     final SessionLocal local;
-    final Storage.Account account;
+    final StorageAccounting.Account account;
 
-    final Translations translations;
-    private final Locks locks;
+    final H2TranslationCache translations;
+    private final H2RowLocks locks;
     private final Set<?> updatedTables;
-    private List<Locks.Lock> held = new ArrayList<>();
+    private List<H2RowLocks.Lock> held = new ArrayList<>();
     private int mostHeld;
 
-    H2Session(JdbcConnection connection, Locks locks, Storage storage, Translations translations) throws SQLException {
+    H2Session(JdbcConnection connection, H2RowLocks locks, StorageAccounting storage, H2TranslationCache translations)
+            throws SQLException {
         this.translations = translations;
         this.account = storage.open(this);
         this.connection = connection;
         this.local = (SessionLocal) connection.getSession();
         this.locks = locks;
-        this.updatedTables = (Set<?>) Objects.requireNonNull(Internals.get(UPDATED_TABLES, local));
+        this.updatedTables = (Set<?>) Objects.requireNonNull(H2Reflection.get(UPDATED_TABLES, local));
         connection.setAutoCommit(false);
         // The shortest wait: 0 would mean the default.
         local.setLockTimeout(1);
-        local.setTimeZone(new StatementZone());
+        local.setTimeZone(new StatementTimeZone());
     }
 
     @Override
     public Prepared prepare(
-            Parsed parsed, List<@Nullable Object> parameters, List<String> keys, Schema schema, Context context) {
+            ParsedStatement parsed,
+            List<@Nullable Object> parameters,
+            List<String> keys,
+            DatabaseSchema schema,
+            StatementContext context) {
         return new H2Statement(this, parsed, parameters, keys, schema, context);
     }
 
     @Override
-    public Session.Mark mark() {
+    public EngineSession.Mark mark() {
         SessionLocal.Savepoint savepoint = local.setSavepoint();
         int locksHeld = held.size();
         int changes = account.mark();
@@ -103,14 +109,14 @@ final class H2Session implements Session {
         return local.getIsolationLevel() == IsolationLevel.SNAPSHOT;
     }
 
-    void take(Locks.Lock lock) {
+    void take(H2RowLocks.Lock lock) {
         if (locks.take(lock, this)) {
             held.add(lock);
             mostHeld = Math.max(mostHeld, held.size());
         }
     }
 
-    Set<Session> othersHolding(Locks.Lock lock) {
+    Set<EngineSession> othersHolding(H2RowLocks.Lock lock) {
         return locks.others(lock, this);
     }
 
@@ -142,7 +148,7 @@ final class H2Session implements Session {
     }
 
     private void releaseFrom(int first) {
-        List<Locks.Lock> released = held.subList(first, held.size());
+        List<H2RowLocks.Lock> released = held.subList(first, held.size());
         released.forEach(lock -> locks.release(lock, this));
         released.clear();
     }

@@ -1,10 +1,10 @@
 package io.quorate.sql.h2;
 
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.engine.Snapshot;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.syntax.Parsed;
+import io.quorate.sql.engine.EngineSession;
+import io.quorate.sql.engine.EngineSnapshot;
+import io.quorate.sql.engine.StatementContext;
+import io.quorate.sql.schema.DatabaseSchema;
+import io.quorate.sql.syntax.ParsedStatement;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -30,14 +30,17 @@ final class H2Snapshots {
         this.newSessions = newSessions;
     }
 
-    Snapshot open() {
+    EngineSnapshot open() {
         H2Session known = idle.poll();
         H2Session session = known == null ? newSession() : known;
         session.local.getTransaction().markStatementStart(trees(session));
-        return new Snapshot() {
+        return new EngineSnapshot() {
             @Override
-            public Session.Query prepare(
-                    Parsed parsed, List<@Nullable Object> parameters, Schema schema, Context context) {
+            public EngineSession.Query prepare(
+                    ParsedStatement parsed,
+                    List<@Nullable Object> parameters,
+                    DatabaseSchema schema,
+                    StatementContext context) {
                 return session.prepare(parsed, parameters, List.of(), schema, context);
             }
 
@@ -59,7 +62,7 @@ final class H2Snapshots {
     private static HashSet<MVMap<Object, VersionedValue<Object>>> trees(H2Session session) {
         HashSet<MVMap<Object, VersionedValue<Object>>> trees = new HashSet<>();
         for (Table table : session.local.getDatabase().getMainSchema().getAllTablesAndViews(null)) {
-            for (Index index : ((OrderedTable) table).ownIndexes()) {
+            for (Index index : ((DeterministicTable) table).ownIndexes()) {
                 trees.add(((MVIndex<Object, Object>) index).getMVMap());
             }
         }

@@ -1,12 +1,14 @@
 package io.quorate.sql.h2;
 
 import io.quorate.LocalFailureException;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.sql.engine.Context;
-import io.quorate.sql.engine.Session;
-import io.quorate.sql.schema.Schema;
-import io.quorate.sql.syntax.Parsed;
+import io.quorate.jdbc.protocol.ResultColumn;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.sql.engine.EngineSession;
+import io.quorate.sql.engine.StatementContext;
+import io.quorate.sql.h2.translate.H2TranslationCache;
+import io.quorate.sql.h2.translate.ValueShape;
+import io.quorate.sql.schema.DatabaseSchema;
+import io.quorate.sql.syntax.ParsedStatement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A client's statement, translated and prepared in H2. The translation depends on the shapes of the parameters, so it
  * is prepared again if a later parameter set of a batch has other shapes.
  */
-final class H2Statement implements Session.Prepared {
+final class H2Statement implements EngineSession.Prepared {
     /**
      * The steps that a query which must be brief may spend on running. Only running shows that a query is long, and
      * writers wait meanwhile. A step on a row is slow until the JVM has compiled that code, so this is only a part of
@@ -31,24 +33,24 @@ final class H2Statement implements Session.Prepared {
     private static final long BRIEF_RUN_STEPS = 2500;
 
     private final H2Session session;
-    private final Parsed parsed;
+    private final ParsedStatement parsed;
     private final List<String> keys;
-    private final Schema schema;
-    private final Context context;
+    private final DatabaseSchema schema;
+    private final StatementContext context;
     private Plan plan;
 
     /** Whether the plan is for a query of which only the first rows are wanted. */
     private boolean limited;
 
-    private record Plan(PreparedStatement statement, Run run, List<Shape> parameters, BitSet zoned) {}
+    private record Plan(PreparedStatement statement, H2Call call, List<ValueShape> parameters, BitSet zoned) {}
 
     H2Statement(
             H2Session session,
-            Parsed parsed,
+            ParsedStatement parsed,
             List<@Nullable Object> parameters,
             List<String> keys,
-            Schema schema,
-            Context context) {
+            DatabaseSchema schema,
+            StatementContext context) {
         this.session = session;
         this.parsed = parsed;
         this.keys = keys;
@@ -58,12 +60,12 @@ final class H2Statement implements Session.Prepared {
     }
 
     @Override
-    public Reply.Description describe() {
-        return plan.run().call(() -> {
+    public SqlReply.Description describe() {
+        return plan.call().execute(() -> {
             ResultSetMetaData result = plan.statement().getMetaData();
-            return new Reply.Description(
-                    Results.parameters(plan.statement().getParameterMetaData(), plan.zoned()::get),
-                    result == null ? List.of() : Results.columns(result, schema));
+            return new SqlReply.Description(
+                    H2ResultReader.parameters(plan.statement().getParameterMetaData(), plan.zoned()::get),
+                    result == null ? List.of() : H2ResultReader.columns(result, schema));
         });
     }
 
@@ -71,19 +73,19 @@ final class H2Statement implements Session.Prepared {
     public void query(
             List<@Nullable Object> parameters,
             long maxRows,
-            Function<List<Column>, Consumer<@Nullable Object[]>> result) {
+            Function<List<ResultColumn>, Consumer<@Nullable Object[]>> result) {
         if (maxRows > 1 && !limited && context.isCorrected()) {
             limited = true;
             close();
             plan = plan(parameters, shapesOf(parameters));
         }
-        PreparedStatement statement = fitted(parameters);
+        PreparedStatement statement = preparedFor(parameters);
         context.shortenBriefWork(BRIEF_RUN_STEPS);
-        plan.run().call(() -> {
+        plan.call().execute(() -> {
             H2Session.bind(statement, parameters);
             statement.setLargeMaxRows(Math.max(0, maxRows));
             try (ResultSet rows = statement.executeQuery()) {
-                Results.read(rows, result.apply(Results.columns(rows.getMetaData(), schema)));
+                H2ResultReader.read(rows, result.apply(H2ResultReader.columns(rows.getMetaData(), schema)));
             }
             return true;
         });
@@ -91,13 +93,13 @@ final class H2Statement implements Session.Prepared {
 
     @Override
     public long change(List<@Nullable Object> parameters, Consumer<@Nullable Object[]> generated) {
-        PreparedStatement statement = fitted(parameters);
-        return plan.run().call(() -> {
+        PreparedStatement statement = preparedFor(parameters);
+        return plan.call().execute(() -> {
             H2Session.bind(statement, parameters);
             long count = statement.executeLargeUpdate();
             if (!keys.isEmpty()) {
                 try (ResultSet rows = statement.getGeneratedKeys()) {
-                    Results.read(rows, generated);
+                    H2ResultReader.read(rows, generated);
                 }
             }
             return count;
@@ -114,9 +116,9 @@ final class H2Statement implements Session.Prepared {
     }
 
     /** Returns the prepared statement, after preparing it again if it does not cover the shapes of these parameters. */
-    private PreparedStatement fitted(List<@Nullable Object> parameters) {
-        List<Shape> before = plan.parameters();
-        List<Shape> shapes = shapesOf(parameters);
+    private PreparedStatement preparedFor(List<@Nullable Object> parameters) {
+        List<ValueShape> before = plan.parameters();
+        List<ValueShape> shapes = shapesOf(parameters);
         for (int i = 0; i < before.size(); i++) {
             if (before.get(i).covers(shapes.get(i))) {
                 shapes.set(i, before.get(i));
@@ -129,23 +131,23 @@ final class H2Statement implements Session.Prepared {
         return plan.statement();
     }
 
-    private Plan plan(List<@Nullable Object> known, List<Shape> parameters) {
-        Translations.Translation translation =
+    private Plan plan(List<@Nullable Object> known, List<ValueShape> parameters) {
+        H2TranslationCache.Translation translation =
                 session.translations.get(parsed, known, parameters, limited, schema, context.semantics());
         String sql = translation.sql();
         context.spend(sql.length() + translation.preparingSteps());
         context.memory().requireRoom((double) translation.preparingBytes());
-        Run run = new Run(session, context, translation.weight(), false);
-        run.allocations.expectPerRow(translation.operations());
-        PreparedStatement statement = run.call(() -> keys.isEmpty()
+        H2Call call = new H2Call(session, context, translation.stepsPerRow(), false);
+        call.allocations.expectPerRow(translation.operations());
+        PreparedStatement statement = call.execute(() -> keys.isEmpty()
                 ? session.connection.prepareStatement(sql)
                 : session.connection.prepareStatement(sql, keys.toArray(String[]::new)));
-        return new Plan(statement, run, parameters, translation.zoned());
+        return new Plan(statement, call, parameters, translation.zoned());
     }
 
-    private static List<Shape> shapesOf(List<@Nullable Object> parameters) {
-        List<Shape> shapes = new ArrayList<>(parameters.size());
-        parameters.forEach(value -> shapes.add(Shape.ofParameter(value)));
+    private static List<ValueShape> shapesOf(List<@Nullable Object> parameters) {
+        List<ValueShape> shapes = new ArrayList<>(parameters.size());
+        parameters.forEach(value -> shapes.add(ValueShape.ofParameter(value)));
         return shapes;
     }
 }

@@ -1,6 +1,6 @@
 package io.quorate.sql.h2;
 
-import io.quorate.sql.h2.internals.Internals;
+import io.quorate.sql.h2.internals.H2Reflection;
 import io.quorate.sql.h2.internals.ReadOnlyIndex;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class MeteredIndex extends ReadOnlyIndex {
      */
     private static final long ONE_ROW_COST = 3;
 
-    private static final Field CONDITIONS = Internals.field(TableFilter.class, "indexConditions");
+    private static final Field CONDITIONS = H2Reflection.field(TableFilter.class, "indexConditions");
 
     private final Index shown;
     private final Index read;
@@ -72,23 +72,23 @@ final class MeteredIndex extends ReadOnlyIndex {
     @Override
     public Cursor find(SessionLocal session, SearchRow first, SearchRow last, boolean reverse) {
         boolean scans = getIndexType().isScan();
-        Run run = Run.current();
-        SearchRow from = scans ? null : ZonedBounds.plain(read, first, !reverse);
-        SearchRow to = scans ? null : ZonedBounds.plain(read, last, reverse);
-        SearchRow wideFrom = run.context.isCorrected() ? CharBounds.widened(read, from, !reverse) : from;
-        SearchRow wideTo = run.context.isCorrected() ? CharBounds.widened(read, to, reverse) : to;
+        H2Call call = H2Call.current();
+        SearchRow from = scans ? null : ZonedSearchBounds.plain(read, first, !reverse);
+        SearchRow to = scans ? null : ZonedSearchBounds.plain(read, last, reverse);
+        SearchRow wideFrom = call.context.isCorrected() ? CharSearchBounds.widened(read, from, !reverse) : from;
+        SearchRow wideTo = call.context.isCorrected() ? CharSearchBounds.widened(read, to, reverse) : to;
         @SuppressWarnings("ReferenceEquality")
         boolean widened = wideFrom != from || wideTo != to;
         Cursor rows = read.find(session, wideFrom, wideTo, reverse);
-        long temporaries = run.allocations.temporaryBytes();
+        long temporaries = call.allocations.temporaryBytes();
         boolean whole = scans || zoned || narrow;
         return new Cursor() {
             @Override
             public boolean next() {
                 boolean found;
                 do {
-                    run.spend(run.weight);
-                    run.allocations.freeTemporaries(temporaries);
+                    call.spend(call.stepsPerRow);
+                    call.allocations.freeTemporaries(temporaries);
                     found = rows.next();
                     // Skip the extra rows of a widened search. H2 searches once for each value of a subquery under IN,
                     // so they would be returned twice.
@@ -127,14 +127,14 @@ final class MeteredIndex extends ReadOnlyIndex {
             SortOrder order,
             AllColumnsForPlan columns,
             boolean selects) {
-        Run.current().plan(filters == null ? null : filters[filter]);
-        if (masks != null && filters != null && Run.current().context.isCorrected()) {
-            CharBounds.dropLists(conditions(filters[filter]), masks);
+        H2Call.current().plan(filters == null ? null : filters[filter]);
+        if (masks != null && filters != null && H2Call.current().context.isCorrected()) {
+            CharSearchBounds.dropLists(conditions(filters[filter]), masks);
         }
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
         return 10.0
-                * (Run.current().context.isCorrected()
+                * (H2Call.current().context.isCorrected()
                                 && masks != null
                                 && filters != null
                                 && findsOneRow(filters[filter])
@@ -158,7 +158,7 @@ final class MeteredIndex extends ReadOnlyIndex {
 
     @SuppressWarnings({"unchecked", "NonApiType"})
     private static ArrayList<IndexCondition> conditions(TableFilter table) {
-        return (ArrayList<IndexCondition>) Objects.requireNonNull(Internals.get(CONDITIONS, table));
+        return (ArrayList<IndexCondition>) Objects.requireNonNull(H2Reflection.get(CONDITIONS, table));
     }
 
     private static boolean hasEquality(List<IndexCondition> conditions, Column column) {
@@ -179,8 +179,8 @@ final class MeteredIndex extends ReadOnlyIndex {
 
     @Override
     public long getRowCount(SessionLocal session) {
-        return Run.readsSnapshot()
-                ? Run.current().rowCounts.computeIfAbsent(this, index -> read.getRowCount(session))
+        return H2Call.readsSnapshot()
+                ? H2Call.current().rowCounts.computeIfAbsent(this, index -> read.getRowCount(session))
                 : read.getRowCount(session);
     }
 

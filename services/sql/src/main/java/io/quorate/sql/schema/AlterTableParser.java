@@ -1,9 +1,9 @@
 package io.quorate.sql.schema;
 
-import io.quorate.sql.syntax.DataType;
-import io.quorate.sql.syntax.Formula;
+import io.quorate.sql.syntax.DeclaredType;
+import io.quorate.sql.syntax.SchemaExpression;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.syntax.Tokens;
+import io.quorate.sql.syntax.TokenCursor;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses what follows {@code ALTER TABLE name}. */
 final class AlterTableParser {
-    private final Tokens in;
+    private final TokenCursor in;
     private final String table;
 
-    AlterTableParser(Tokens in, String table) {
+    AlterTableParser(TokenCursor in, String table) {
         this.in = in;
         this.table = table;
     }
 
-    Consumer<Draft> action() {
+    Consumer<SchemaDraft> action() {
         if (in.accept("ADD")) {
             return add();
         }
@@ -36,8 +36,8 @@ final class AlterTableParser {
         throw in.refusedAfter("ALTER TABLE ..");
     }
 
-    private Consumer<Draft> add() {
-        Elements elements = new Elements(in);
+    private Consumer<SchemaDraft> add() {
+        TableElementParser elements = new TableElementParser(in);
         in.accept("COLUMN");
         boolean optional = in.accept("IF", "NOT", "EXISTS");
         if (in.at("(")) {
@@ -56,11 +56,11 @@ final class AlterTableParser {
         };
     }
 
-    private Consumer<Draft> drop() {
-        Consumer<Draft> drop;
+    private Consumer<SchemaDraft> drop() {
+        Consumer<SchemaDraft> drop;
         if (in.accept("PRIMARY", "KEY")) {
             drop = draft -> {
-                Rule key = draft.table(table)
+                ConstraintOrIndex key = draft.table(table)
                         .primaryKey()
                         .orElseThrow(() -> SqlError.invalid("The table " + table + " has no primary key."));
                 draft.dropRule(draft.table(table), key.name(), false);
@@ -82,10 +82,10 @@ final class AlterTableParser {
                             !optional || draft.table(table).find(column).isPresent())
                     .forEach(column -> draft.dropField(table, column));
         }
-        return DefinitionParser.cascades(in) ? drop.andThen(Draft::dropOrphans) : drop;
+        return DefinitionParser.cascades(in) ? drop.andThen(SchemaDraft::dropDanglingForeignKeys) : drop;
     }
 
-    private Consumer<Draft> rename() {
+    private Consumer<SchemaDraft> rename() {
         if (in.accept("TO")) {
             String to = in.objectName();
             return draft -> draft.renameTable(table, to);
@@ -100,26 +100,27 @@ final class AlterTableParser {
                 : draft -> draft.renameField(table, from, to);
     }
 
-    private Consumer<Draft> alterColumn(String column) {
+    private Consumer<SchemaDraft> alterColumn(String column) {
         if (in.accept("RENAME", "TO")) {
             String to = in.name();
             return draft -> draft.renameField(table, column, to);
         }
         if (in.at("RESTART") || in.at("SET", "INCREMENT")) {
-            SeriesOptions options = SeriesOptions.read(in);
+            SequenceOptions options = SequenceOptions.read(in);
             return draft -> draft.changeField(table, column, field -> {
                 if (field.identity() == null) {
                     throw SqlError.invalid("The column " + column + " is not an identity column.");
                 }
-                Series series = options.alter(field.identity(), draft, Schema.counter(table, column));
+                SequenceDefinition series =
+                        options.alter(field.identity(), draft, DatabaseSchema.counter(table, column));
                 return field.filledBy(null, series, field.always());
             });
         }
-        UnaryOperator<Field> change = columnChange();
+        UnaryOperator<ColumnDefinition> change = columnChange();
         return change == null ? redefinition(column) : draft -> draft.changeField(table, column, change);
     }
 
-    private @Nullable UnaryOperator<Field> columnChange() {
+    private @Nullable UnaryOperator<ColumnDefinition> columnChange() {
         if (in.accept("SET", "NOT", "NULL")) {
             return field -> field.nullable(false);
         }
@@ -127,7 +128,7 @@ final class AlterTableParser {
             return field -> field.nullable(true);
         }
         if (in.accept("SET", "DEFAULT")) {
-            Formula formula = Formula.readOperand(in);
+            SchemaExpression formula = SchemaExpression.readOperand(in);
             return field -> stored(field).filledBy(formula, field.identity(), false);
         }
         if (in.accept("DROP", "DEFAULT")) {
@@ -137,7 +138,7 @@ final class AlterTableParser {
             return field -> stored(field).filledBy(field.formula(), null, false);
         }
         if (in.accept("SET", "DATA", "TYPE") || in.accept("TYPE")) {
-            DataType type = DataType.read(in);
+            DeclaredType type = DeclaredType.read(in);
             return field -> retyped(field, type);
         }
         if (in.at("SET") || in.at("DROP")) {
@@ -147,14 +148,14 @@ final class AlterTableParser {
     }
 
     /** Parses a new definition of an existing column. Properties that it does not mention are kept. */
-    private Consumer<Draft> redefinition(String column) {
-        Elements elements = new Elements(in);
+    private Consumer<SchemaDraft> redefinition(String column) {
+        TableElementParser elements = new TableElementParser(in);
         elements.readField(column);
-        Field given = elements.fields.get(0);
+        ColumnDefinition given = elements.fields.get(0);
         boolean saysNull = in.since(in.mark() - 1).get(0).text().equals("NULL") && given.formula() == null;
         return draft -> {
             draft.changeField(table, column, old -> {
-                Field field = retyped(old, given.type());
+                ColumnDefinition field = retyped(old, given.type());
                 if (given.formula() != null || given.identity() != null) {
                     field = stored(field).filledBy(given.formula(), given.identity(), given.always());
                 }
@@ -169,17 +170,21 @@ final class AlterTableParser {
      * Changes a column's type. If its identity could count up to the old type's maximum, it can now count up to the new
      * type's.
      */
-    private static Field retyped(Field field, DataType type) {
-        Series old = field.identity();
-        if (old == null || old.max() != new SeriesOptions().series(field.type()).max()) {
+    private static ColumnDefinition retyped(ColumnDefinition field, DeclaredType type) {
+        SequenceDefinition old = field.identity();
+        if (old == null
+                || old.max() != new SequenceOptions().series(field.type()).max()) {
             return field.typed(type);
         }
-        long max = new SeriesOptions().series(type).max();
+        long max = new SequenceOptions().series(type).max();
         return field.typed(type)
-                .filledBy(null, new Series(old.start(), old.increment(), old.min(), max, old.cycles()), field.always());
+                .filledBy(
+                        null,
+                        new SequenceDefinition(old.start(), old.increment(), old.min(), max, old.cycles()),
+                        field.always());
     }
 
-    private static Field stored(Field field) {
+    private static ColumnDefinition stored(ColumnDefinition field) {
         if (field.isComputed()) {
             throw SqlError.refused("Changing how the generated column " + field.name() + " is filled");
         }

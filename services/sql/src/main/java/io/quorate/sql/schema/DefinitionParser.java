@@ -1,9 +1,9 @@
 package io.quorate.sql.schema;
 
 import io.quorate.jdbc.protocol.SqlType;
-import io.quorate.sql.syntax.DataType;
+import io.quorate.sql.syntax.DeclaredType;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.syntax.Tokens;
+import io.quorate.sql.syntax.TokenCursor;
 import io.quorate.sql.syntax.ViewQuery;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,22 +12,22 @@ import java.util.stream.Stream;
 
 /**
  * Parses a definition, which is a CREATE, ALTER, DROP, TRUNCATE or COMMENT statement, into an action on a
- * {@link Draft}. Parsing needs no schema. Names are resolved only when the action is applied.
+ * {@link SchemaDraft}. Parsing needs no schema. Names are resolved only when the action is applied.
  */
 public final class DefinitionParser {
-    private final Tokens in;
+    private final TokenCursor in;
 
-    private DefinitionParser(Tokens in) {
+    private DefinitionParser(TokenCursor in) {
         this.in = in;
     }
 
-    public static boolean atDefinition(Tokens in) {
+    public static boolean atDefinition(TokenCursor in) {
         return Stream.of("CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT").anyMatch(in::at);
     }
 
-    public static Consumer<Draft> parse(Tokens in) {
+    public static Consumer<SchemaDraft> parse(TokenCursor in) {
         DefinitionParser parser = new DefinitionParser(in);
-        Consumer<Draft> change = switch (in.expectAny("CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT")) {
+        Consumer<SchemaDraft> change = switch (in.expectAny("CREATE", "ALTER", "DROP", "TRUNCATE", "COMMENT")) {
             case "CREATE" -> parser.create();
             case "ALTER" -> parser.alter();
             case "DROP" -> parser.drop();
@@ -38,11 +38,11 @@ public final class DefinitionParser {
         return change;
     }
 
-    static boolean cascades(Tokens in) {
+    static boolean cascades(TokenCursor in) {
         return "CASCADE".equals(in.acceptAny("CASCADE", "RESTRICT"));
     }
 
-    private Consumer<Draft> create() {
+    private Consumer<SchemaDraft> create() {
         boolean replaces = in.accept("OR", "REPLACE");
         if (in.accept("VIEW")) {
             return createView(replaces);
@@ -63,10 +63,10 @@ public final class DefinitionParser {
         throw in.refusedAfter("CREATE");
     }
 
-    private Consumer<Draft> createTable() {
+    private Consumer<SchemaDraft> createTable() {
         boolean optional = in.accept("IF", "NOT", "EXISTS");
         String name = in.objectName();
-        Elements elements = new Elements(in);
+        TableElementParser elements = new TableElementParser(in);
         if (!in.at("AS")) {
             elements.readAll();
         }
@@ -76,13 +76,13 @@ public final class DefinitionParser {
         return draft -> {
             if (!optional || !draft.exists(name)) {
                 draft.requireNew(name);
-                draft.put(new Table(name, List.of(), List.of(), null));
+                draft.put(new TableDefinition(name, List.of(), List.of(), null));
                 elements.addTo(draft, name);
             }
         };
     }
 
-    private Consumer<Draft> createView(boolean replaces) {
+    private Consumer<SchemaDraft> createView(boolean replaces) {
         boolean optional = in.accept("IF", "NOT", "EXISTS");
         String name = in.objectName();
         List<String> listed = in.at("(") ? in.names() : List.of();
@@ -97,37 +97,41 @@ public final class DefinitionParser {
             }
             draft.requireNew(name);
             draft.views.put(
-                    name, draft.isRestoring() ? new View(name, listed, query, null) : view(draft, name, listed, query));
+                    name,
+                    draft.isRestoring()
+                            ? new ViewDefinition(name, listed, query, null)
+                            : view(draft, name, listed, query));
         };
     }
 
-    private static View view(Draft draft, String name, List<String> listed, ViewQuery query) {
-        List<String> given = new Scope(draft.before()).columns(query.query());
+    private static ViewDefinition view(SchemaDraft draft, String name, List<String> listed, ViewQuery query) {
+        List<String> given = new TableNameScope(draft.before()).columns(query.query());
         if (!listed.isEmpty() && listed.size() != given.size()) {
             throw new SqlError("21S02", "The view " + name + " and its query differ in their number of columns.");
         }
-        return new View(name, listed.isEmpty() ? given : listed, query.starred() ? query.fixedTo(given) : query, null);
+        return new ViewDefinition(
+                name, listed.isEmpty() ? given : listed, query.starred() ? query.fixedTo(given) : query, null);
     }
 
-    private Consumer<Draft> createSequence() {
+    private Consumer<SchemaDraft> createSequence() {
         boolean optional = in.accept("IF", "NOT", "EXISTS");
         String name = in.objectName();
-        DataType type = in.accept("AS") ? DataType.read(in) : DataType.of(SqlType.BIGINT);
+        DeclaredType type = in.accept("AS") ? DeclaredType.read(in) : DeclaredType.of(SqlType.BIGINT);
         if (!type.isInteger()) {
             throw SqlError.refused("A sequence of the type " + type.sql());
         }
-        SeriesOptions options = SeriesOptions.read(in);
-        Series series = options.series(type);
+        SequenceOptions options = SequenceOptions.read(in);
+        SequenceDefinition series = options.series(type);
         return draft -> {
             if (draft.sequences.putIfAbsent(name, series) == null) {
-                options.restart(series, draft, Schema.counter(name));
+                options.restart(series, draft, DatabaseSchema.counter(name));
             } else if (!optional) {
                 throw new SqlError("42710", "A sequence " + name + " exists already.");
             }
         };
     }
 
-    private Consumer<Draft> createIndex(boolean unique) {
+    private Consumer<SchemaDraft> createIndex(boolean unique) {
         boolean optional = in.accept("IF", "NOT", "EXISTS");
         String name = in.at("ON") ? "" : in.objectName();
         in.expect("ON");
@@ -143,33 +147,33 @@ public final class DefinitionParser {
         });
         return draft -> {
             if (!optional || draft.owner(name, true).isEmpty()) {
-                draft.addRule(table, new Rule.Index(name, columns, List.copyOf(descending), unique));
+                draft.addRule(table, new ConstraintOrIndex.Index(name, columns, List.copyOf(descending), unique));
             }
         };
     }
 
-    private Consumer<Draft> alter() {
+    private Consumer<SchemaDraft> alter() {
         String kind = in.acceptAny("TABLE", "SEQUENCE", "INDEX");
         if (kind == null) {
             throw in.refusedAfter("ALTER");
         }
         boolean optional = in.accept("IF", "EXISTS");
         String name = in.objectName();
-        Consumer<Draft> change;
+        Consumer<SchemaDraft> change;
         if (kind.equals("TABLE")) {
             change = new AlterTableParser(in, name).action();
             if (in.at(",")) {
                 throw SqlError.refused("More than one change in an ALTER TABLE");
             }
         } else if (kind.equals("SEQUENCE")) {
-            SeriesOptions options = SeriesOptions.read(in);
+            SequenceOptions options = SequenceOptions.read(in);
             change = draft -> draft.sequences.computeIfPresent(
-                    name, (key, old) -> options.alter(old, draft, Schema.counter(key)));
+                    name, (key, old) -> options.alter(old, draft, DatabaseSchema.counter(key)));
         } else {
             in.expect("RENAME", "TO");
             String to = in.objectName();
             change = draft -> {
-                Table table = draft.owner(name, true).orElseThrow();
+                TableDefinition table = draft.owner(name, true).orElseThrow();
                 draft.addRule(table.name(), draft.dropRule(table, name, true).named(to));
             };
         }
@@ -180,7 +184,7 @@ public final class DefinitionParser {
         };
     }
 
-    private Consumer<Draft> drop() {
+    private Consumer<SchemaDraft> drop() {
         String kind = in.acceptAny("TABLE", "VIEW", "SEQUENCE", "INDEX");
         if (kind == null) {
             throw in.refusedAfter("DROP");
@@ -198,7 +202,7 @@ public final class DefinitionParser {
         };
     }
 
-    private static void drop(Draft draft, String kind, String name, boolean cascades) {
+    private static void drop(SchemaDraft draft, String kind, String name, boolean cascades) {
         switch (kind) {
             case "SEQUENCE" -> draft.sequences.remove(name);
             case "INDEX" -> draft.dropRule(draft.owner(name, true).orElseThrow(), name, true);
@@ -207,28 +211,28 @@ public final class DefinitionParser {
                 draft.views.remove(name);
                 if (cascades) {
                     draft.dropViewsOn(name);
-                    draft.dropOrphans();
+                    draft.dropDanglingForeignKeys();
                 }
             }
         }
     }
 
-    private Consumer<Draft> truncate() {
+    private Consumer<SchemaDraft> truncate() {
         in.accept("TABLE");
         String name = in.objectName();
         boolean restarts = !in.accept("CONTINUE", "IDENTITY") && in.accept("RESTART", "IDENTITY");
         return draft -> {
             draft.empty(name);
-            for (Field field : draft.table(name).fields()) {
-                Series series = field.identity();
+            for (ColumnDefinition field : draft.table(name).fields()) {
+                SequenceDefinition series = field.identity();
                 if (restarts && series != null) {
-                    draft.restart(Schema.counter(name, field.name()), series, series.start());
+                    draft.restart(DatabaseSchema.counter(name, field.name()), series, series.start());
                 }
             }
         };
     }
 
-    private Consumer<Draft> comment() {
+    private Consumer<SchemaDraft> comment() {
         in.expect("ON");
         String kind = in.acceptAny("TABLE", "VIEW", "COLUMN");
         if (kind == null) {
@@ -240,19 +244,19 @@ public final class DefinitionParser {
         in.expect("IS");
         String comment = in.accept("NULL") ? null : in.string();
         return draft -> {
-            View view = draft.views.get(name);
+            ViewDefinition view = draft.views.get(name);
             if (ofColumn) {
                 draft.changeField(name, column, field -> field.commented(comment));
             } else if (view != null) {
-                draft.views.put(name, new View(name, view.columns(), view.query(), comment));
+                draft.views.put(name, new ViewDefinition(name, view.columns(), view.query(), comment));
             } else {
-                Table table = draft.table(name);
-                draft.put(new Table(name, table.fields(), table.rules(), comment));
+                TableDefinition table = draft.table(name);
+                draft.put(new TableDefinition(name, table.fields(), table.rules(), comment));
             }
         };
     }
 
-    private static boolean isPresent(Draft draft, String kind, String name, boolean optional) {
+    private static boolean isPresent(SchemaDraft draft, String kind, String name, boolean optional) {
         boolean present = switch (kind) {
             case "TABLE" -> draft.tables.containsKey(name);
             case "VIEW" -> draft.views.containsKey(name);
@@ -263,9 +267,9 @@ public final class DefinitionParser {
             return present;
         }
         throw switch (kind) {
-            case "TABLE" -> Schema.noTable(name);
+            case "TABLE" -> DatabaseSchema.noTable(name);
             case "VIEW" -> new SqlError("42S02", "There is no view " + name + ".");
-            case "SEQUENCE" -> Schema.noSequence(name);
+            case "SEQUENCE" -> DatabaseSchema.noSequence(name);
             default -> new SqlError("42S12", "There is no index " + name + ".");
         };
     }

@@ -56,7 +56,7 @@ public sealed interface Expression {
     record RowIn(Row row, List<Expression> candidates) implements Expression {}
 
     /** The query after ANY or ALL, each of whose rows is compared with the left operand. */
-    record Quantified(boolean all, Query query) implements Expression {}
+    record Quantified(boolean all, QueryExpression query) implements Expression {}
 
     /** A LIKE or ILIKE. An empty escape means that there is no escape character. */
     record Like(Expression value, Expression pattern, Expression escape, boolean ignoresCase) implements Expression {}
@@ -69,7 +69,7 @@ public sealed interface Expression {
             @Nullable Expression otherwise)
             implements Expression {}
 
-    /** A scalar function that {@link Functions} admits, under its main name. */
+    /** A scalar function that {@link AllowedFunctions} admits, under its main name. */
     record Call(String function, List<Expression> arguments) implements Expression {}
 
     /** A field of a date or time. */
@@ -95,14 +95,14 @@ public sealed interface Expression {
     record NewText(Expression value) implements Expression {}
 
     /** A CAST, or the operator {@code ::}. */
-    record Cast(Expression value, DataType type) implements Expression {}
+    record Cast(Expression value, DeclaredType type) implements Expression {}
 
     /** The current date or time, which is the same throughout a transaction. */
-    record Now(DataType type) implements Expression {}
+    record Now(DeclaredType type) implements Expression {}
 
     /** The next value of a sequence. */
     record NextValue(String sequence) implements Expression {}
 
     /** A query in parentheses. */
-    record Subquery(Query query) implements Expression {}
+    record Subquery(QueryExpression query) implements Expression {}
 }

@@ -1,8 +1,8 @@
 package io.quorate.sql.syntax;
 
-import io.quorate.jdbc.protocol.Limits;
+import io.quorate.jdbc.protocol.SqlProtocolLimits;
 import io.quorate.jdbc.protocol.SqlType;
-import io.quorate.sql.syntax.Token.Kind;
+import io.quorate.sql.syntax.SqlToken.Kind;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,16 +14,16 @@ final class ExpressionParser {
     private static final String[] COMPARISONS = {"=", "<>", "!=", "<", "<=", ">", ">="};
     private static final String[] INTERVAL_FIELDS = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
 
-    private final Tokens in;
-    private final Findings found;
+    private final TokenCursor in;
+    private final ParseFindings found;
     private final QueryParser queries;
-    private final CallParser calls;
+    private final FunctionCallParser calls;
 
-    ExpressionParser(Tokens in, Findings found, QueryParser queries) {
+    ExpressionParser(TokenCursor in, ParseFindings found, QueryParser queries) {
         this.in = in;
         this.found = found;
         this.queries = queries;
-        this.calls = new CallParser(in, found, this);
+        this.calls = new FunctionCallParser(in, found, this);
     }
 
     Expression expression() {
@@ -55,8 +55,8 @@ final class ExpressionParser {
     }
 
     Expression parameter() {
-        if (found.parameters == Limits.PARAMETERS) {
-            throw SqlError.limit("parameters", Limits.PARAMETERS);
+        if (found.parameters == SqlProtocolLimits.PARAMETERS) {
+            throw SqlError.limit("parameters", SqlProtocolLimits.PARAMETERS);
         }
         return new Expression.Parameter(found.parameters++);
     }
@@ -169,9 +169,9 @@ final class ExpressionParser {
         return inside;
     }
 
-    private Query subquery() {
+    private QueryExpression subquery() {
         in.expect("(");
-        Query query = queries.subquery();
+        QueryExpression query = queries.subquery();
         in.expect(")");
         return query;
     }
@@ -196,7 +196,7 @@ final class ExpressionParser {
 
         Expression value = primary();
         while (in.accept("::")) {
-            value = new Expression.Cast(value, DataType.read(in));
+            value = new Expression.Cast(value, DeclaredType.read(in));
         }
         return value;
     }
@@ -228,12 +228,12 @@ final class ExpressionParser {
     }
 
     private @Nullable Expression constant() {
-        Token next = in.peek(0);
+        SqlToken next = in.peek(0);
         if (next.kind() == Kind.NUMBER) {
             in.next();
             // A number with an exponent is a DOUBLE. As a decimal, 1E999999999 would need a billion digits to add to.
             return next.text().contains("E")
-                    ? new Expression.Cast(new Expression.Text(next.text()), DataType.of(SqlType.DOUBLE))
+                    ? new Expression.Cast(new Expression.Text(next.text()), DeclaredType.of(SqlType.DOUBLE))
                     : new Expression.Word(next.text());
         }
         if (next.kind() == Kind.STRING) {
@@ -299,14 +299,14 @@ final class ExpressionParser {
         String name = in.name();
         while (in.accept(".")) {
             if (table != null) {
-                Tokens.requireSchema(table);
+                TokenCursor.requireSchema(table);
             }
             table = name;
             offset = in.peek(0).offset();
             name = in.name();
         }
         if (in.at("(")) {
-            throw CallParser.unlisted(name);
+            throw FunctionCallParser.unlisted(name);
         }
         Expression.ColumnName column = new Expression.ColumnName(table, name, offset);
         found.columns.add(column);

@@ -1,6 +1,6 @@
 package io.quorate.sql.syntax;
 
-import io.quorate.sql.syntax.Token.Kind;
+import io.quorate.sql.syntax.SqlToken.Kind;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,15 +15,15 @@ final class QueryParser {
     /** Limits the common table expressions, because each lookup of a name goes through all of them. */
     private static final int MAX_WITH = 1000;
 
-    private final Tokens in;
-    private final Findings found;
+    private final TokenCursor in;
+    private final ParseFindings found;
     private final ExpressionParser expressions;
     private int joined;
     private int combined;
     private int withs;
     private int unnamed;
 
-    QueryParser(Tokens in, Findings found) {
+    QueryParser(TokenCursor in, ParseFindings found) {
         this.in = in;
         this.found = found;
         this.expressions = new ExpressionParser(in, found, this);
@@ -37,10 +37,10 @@ final class QueryParser {
         return in.at("SELECT") || in.at("WITH") || in.at("VALUES") || in.at("TABLE");
     }
 
-    Query query() {
+    QueryExpression query() {
         return in.nested(() -> {
             found.queries++;
-            List<Query.With> with = List.of();
+            List<QueryExpression.With> with = List.of();
             if (in.accept("WITH")) {
                 boolean recursive = in.accept("RECURSIVE");
                 with = in.list(() -> with(recursive));
@@ -49,42 +49,42 @@ final class QueryParser {
         });
     }
 
-    Query subquery() {
+    QueryExpression subquery() {
         return unlocked(query());
     }
 
     /** Parses the rest of a query whose first operand, a query in parentheses, has already been read. */
-    Query continuing(Query first) {
+    QueryExpression continuing(QueryExpression first) {
         return unlocked(rest(List.of(), first));
     }
 
     /** The rows after VALUES. */
-    Body.Values values(Supplier<Expression> value) {
-        return new Body.Values(in.list(() -> {
+    QueryBody.Values values(Supplier<Expression> value) {
+        return new QueryBody.Values(in.list(() -> {
             in.accept("ROW");
             return new Expression.Row(in.at("(") ? in.parenthesized(value) : List.of(value.get()));
         }));
     }
 
     /** A table or a subquery, or a join in parentheses. */
-    Source source() {
+    FromItem source() {
         if (!in.accept("(")) {
             String name = in.objectName();
             if (in.at("(")) {
-                throw CallParser.unlisted(name);
+                throw FunctionCallParser.unlisted(name);
             }
             found.tables.merge(name, 1, Integer::sum);
             countJoined();
             String alias = alias();
-            return new Source.Named(name, alias == null ? name : alias, renaming(alias));
+            return new FromItem.Named(name, alias == null ? name : alias, renaming(alias));
         }
-        Query query;
+        QueryExpression query;
         if (atQuery()) {
             query = subquery();
             countJoined();
         } else {
-            Source inside = in.nested(this::joins);
-            if (!(inside instanceof Source.Derived first && first.alias().startsWith("$"))) {
+            FromItem inside = in.nested(this::joins);
+            if (!(inside instanceof FromItem.Derived first && first.alias().startsWith("$"))) {
                 in.expect(")");
                 return inside;
             }
@@ -92,7 +92,7 @@ final class QueryParser {
         }
         in.expect(")");
         String alias = alias();
-        return new Source.Derived(query, alias == null ? "$" + ++unnamed : alias, renaming(alias));
+        return new FromItem.Derived(query, alias == null ? "$" + ++unnamed : alias, renaming(alias));
     }
 
     @Nullable
@@ -105,14 +105,14 @@ final class QueryParser {
         return in.accept(keyword) ? expressions.expression() : null;
     }
 
-    private static Query unlocked(Query query) {
+    private static QueryExpression unlocked(QueryExpression query) {
         if (query.forUpdate()) {
             throw SqlError.refused("FOR UPDATE in a subquery");
         }
         return query;
     }
 
-    private Query.With with(boolean recursive) {
+    private QueryExpression.With with(boolean recursive) {
         String name = in.name();
         List<String> columns = in.at("(") ? in.names() : List.of();
         in.expect("AS", "(");
@@ -120,14 +120,14 @@ final class QueryParser {
             throw SqlError.limit("the entries of WITH in a statement", MAX_WITH);
         }
         int mentions = found.tables.getOrDefault(name, 0);
-        Query query = subquery();
+        QueryExpression query = subquery();
         boolean namesItself = found.tables.getOrDefault(name, 0) > mentions;
         in.expect(")");
-        return new Query.With(name, columns, query, recursive && namesItself);
+        return new QueryExpression.With(name, columns, query, recursive && namesItself);
     }
 
-    private Query rest(List<Query.With> with, Body first) {
-        Body body = intersections(first);
+    private QueryExpression rest(List<QueryExpression.With> with, QueryBody first) {
+        QueryBody body = intersections(first);
         for (String operator = combinator(); operator != null; operator = combinator()) {
             body = combination(body, operator, intersections(term()));
         }
@@ -153,7 +153,9 @@ final class QueryParser {
             in.list(expressions::operand);
         }
         boolean bare = with.isEmpty() && order.isEmpty() && fetch == null && offset == null && !forUpdate;
-        return bare && body instanceof Query query ? query : new Query(with, body, order, offset, fetch, forUpdate);
+        return bare && body instanceof QueryExpression query
+                ? query
+                : new QueryExpression(with, body, order, offset, fetch, forUpdate);
     }
 
     private @Nullable String combinator() {
@@ -171,8 +173,8 @@ final class QueryParser {
         return "EXCEPT";
     }
 
-    private Body intersections(Body first) {
-        Body body = first;
+    private QueryBody intersections(QueryBody first) {
+        QueryBody body = first;
         while (in.accept("INTERSECT")) {
             in.accept("DISTINCT");
             body = combination(body, "INTERSECT", term());
@@ -180,20 +182,20 @@ final class QueryParser {
         return body;
     }
 
-    private Body combination(Body left, String operator, Body right) {
+    private QueryBody combination(QueryBody left, String operator, QueryBody right) {
         if (++combined > MAX_COMBINED) {
             throw SqlError.limit("UNIONs, EXCEPTs and INTERSECTs in a statement", MAX_COMBINED);
         }
-        return new Body.Combination(left, operator, right);
+        return new QueryBody.Combination(left, operator, right);
     }
 
     private Expression count() {
         return in.accept("?") ? expressions.parameter() : new Expression.Word(Long.toString(in.integer()));
     }
 
-    private Body term() {
+    private QueryBody term() {
         if (in.accept("(")) {
-            Query query = subquery();
+            QueryExpression query = subquery();
             in.expect(")");
             return query;
         }
@@ -202,8 +204,8 @@ final class QueryParser {
         }
         if (in.accept("TABLE")) {
             found.starred = true;
-            return new Body.Select(
-                    false, List.of(new Body.Star(null)), from(() -> List.of(source())), null, List.of(), null);
+            return new QueryBody.Select(
+                    false, List.of(new QueryBody.Star(null)), from(() -> List.of(source())), null, List.of(), null);
         }
         in.expect("SELECT");
         if (in.at("TOP") && in.peek(1).kind() == Kind.NUMBER) {
@@ -213,46 +215,47 @@ final class QueryParser {
         if (distinct && in.at("ON")) {
             throw SqlError.refused("DISTINCT ON");
         }
-        List<Body.Item> items = in.list(this::item);
-        List<Source> from = in.accept("FROM") ? from(() -> in.list(this::joins)) : List.of();
+        List<QueryBody.Item> items = in.list(this::item);
+        List<FromItem> from = in.accept("FROM") ? from(() -> in.list(this::joins)) : List.of();
         Expression where = clause("WHERE");
         List<Expression> groups = in.accept("GROUP", "BY") ? in.list(expressions::expression) : List.of();
-        return new Body.Select(distinct, items, from, where, groups, clause("HAVING"));
+        return new QueryBody.Select(distinct, items, from, where, groups, clause("HAVING"));
     }
 
-    private List<Source> from(Supplier<List<Source>> sources) {
+    private List<FromItem> from(Supplier<List<FromItem>> sources) {
         int joinedOutside = joined;
         joined = 0;
-        List<Source> from = sources.get();
+        List<FromItem> from = sources.get();
         joined = joinedOutside;
         return from;
     }
 
-    private Body.Item item() {
+    private QueryBody.Item item() {
         boolean qualified = in.peek(1).is(".") && in.peek(2).is("*");
         if (qualified || in.at("*")) {
             found.starred = true;
             String table = qualified ? in.name() : null;
             in.accept(".");
             in.expect("*");
-            return new Body.Star(table);
+            return new QueryBody.Star(table);
         }
         int start = in.mark();
         Expression value = expressions.expression();
-        List<Token> written = in.since(start);
+        List<SqlToken> written = in.since(start);
         String alias = alias();
         if (alias != null) {
-            return new Body.Output(value, alias);
+            return new QueryBody.Output(value, alias);
         }
         if (value instanceof Expression.ColumnName column) {
-            return new Body.Output(value, column.name());
+            return new QueryBody.Output(value, column.name());
         }
-        String text = Token.spell(written.subList(0, Math.min(written.size(), Tokens.MAX_NAME_CHARS + 1)));
-        return new Body.Output(value, text.length() <= Tokens.MAX_NAME_CHARS ? text : "_UNNAMED_" + ++unnamed);
+        String text = SqlToken.spell(written.subList(0, Math.min(written.size(), TokenCursor.MAX_NAME_CHARS + 1)));
+        return new QueryBody.Output(
+                value, text.length() <= TokenCursor.MAX_NAME_CHARS ? text : "_UNNAMED_" + ++unnamed);
     }
 
-    private Source joins() {
-        Source left = source();
+    private FromItem joins() {
+        FromItem left = source();
         while (true) {
             String kind = in.at("JOIN") ? "INNER" : in.acceptAny("INNER", "LEFT", "RIGHT", "CROSS", "NATURAL");
             if (kind == null) {
@@ -262,7 +265,7 @@ final class QueryParser {
                 in.accept("OUTER");
             }
             in.expect("JOIN");
-            Source right = source();
+            FromItem right = source();
             boolean conditional = !kind.equals("CROSS") && !kind.equals("NATURAL");
             Expression on = conditional ? clause("ON") : null;
             List<String> using = conditional && on == null && in.accept("USING") ? in.names() : List.of();
@@ -270,7 +273,7 @@ final class QueryParser {
             if (conditional && !crossed && on == null && using.isEmpty()) {
                 throw in.expected("ON or USING");
             }
-            left = new Source.Join(left, crossed ? "CROSS" : kind, right, on, using);
+            left = new FromItem.Join(left, crossed ? "CROSS" : kind, right, on, using);
         }
     }
 

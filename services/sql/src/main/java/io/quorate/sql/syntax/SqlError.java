@@ -1,6 +1,6 @@
 package io.quorate.sql.syntax;
 
-import io.quorate.jdbc.protocol.Outcome;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import java.util.List;
 
 /**
@@ -67,7 +67,7 @@ public final class SqlError extends RuntimeException {
                 : text.substring(0, text.offsetByCodePoints(0, EXCERPT_CHARS)) + "...";
     }
 
-    public Outcome.Failure failure() {
-        return new Outcome.Failure(state, text);
+    public StatementOutcome.Failure failure() {
+        return new StatementOutcome.Failure(state, text);
     }
 }

@@ -11,16 +11,16 @@ import java.util.stream.Collectors;
  * @param tables the tables and views that it reads from
  * @param starred whether it has a {@code *}, whose meaning would change if its tables gained columns
  */
-public record ViewQuery(String text, Query query, Set<String> tables, boolean starred) {
-    public static ViewQuery read(Tokens in) {
+public record ViewQuery(String text, QueryExpression query, Set<String> tables, boolean starred) {
+    public static ViewQuery read(TokenCursor in) {
         int start = in.mark();
-        Findings found = new Findings();
-        Query query = new QueryParser(in, found).query();
+        ParseFindings found = new ParseFindings();
+        QueryExpression query = new QueryParser(in, found).query();
         found.requireRowsCompared();
         if (found.parameters > 0 || !found.sequences.isEmpty() || query.forUpdate()) {
             throw SqlError.refused("A parameter, a sequence or FOR UPDATE in a view");
         }
-        return new ViewQuery(Token.spellForDump(in.since(start)), query, found.tables.keySet(), found.starred);
+        return new ViewQuery(SqlToken.spellForDump(in.since(start)), query, found.tables.keySet(), found.starred);
     }
 
     /**
@@ -28,7 +28,7 @@ public record ViewQuery(String text, Query query, Set<String> tables, boolean st
      * not appear.
      */
     public ViewQuery fixedTo(List<String> columns) {
-        String list = columns.stream().map(Token::quoted).collect(Collectors.joining(", "));
-        return read(new Tokens("SELECT " + list + " FROM (" + text + ") V"));
+        String list = columns.stream().map(SqlToken::quoted).collect(Collectors.joining(", "));
+        return read(new TokenCursor("SELECT " + list + " FROM (" + text + ") V"));
     }
 }

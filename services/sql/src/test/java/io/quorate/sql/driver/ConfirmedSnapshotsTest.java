@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.Client;
-import io.quorate.jdbc.protocol.Column;
-import io.quorate.jdbc.protocol.Outcome;
-import io.quorate.jdbc.protocol.Pager;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
-import io.quorate.jdbc.protocol.Sql;
+import io.quorate.jdbc.protocol.ResultColumn;
+import io.quorate.jdbc.protocol.ResultPager;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
 import io.quorate.jdbc.protocol.SqlType;
+import io.quorate.jdbc.protocol.StatementCall;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -18,12 +18,12 @@ import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 /** The rules by which a driver believes what a snapshot gives. {@link SnapshotMutantsTest} breaks each in turn. */
-class ConfirmedSnapshotsTest extends Fixture {
+class ConfirmedSnapshotsTest extends DriverFixture {
     @Test
     void oneReplicasAnswerIsNotBelievedThoughItComesFirst() throws SQLException {
-        Pager forged = new Pager(List.of(Column.of("N", SqlType.INTEGER)), (digest, page) -> {});
+        ResultPager forged = new ResultPager(List.of(ResultColumn.of("N", SqlType.INTEGER)), (digest, page) -> {});
         forged.add(new Object[] {666});
-        Reply lie = new Reply.Answer(0, forged.finish());
+        SqlReply lie = new SqlReply.Answer(0, forged.finish());
         meddlers.put(FIRST, (request, honest) -> reply(lie));
         beginReading();
         assertThat(read("SELECT n FROM t WHERE id = 1")).containsExactly("10");
@@ -46,21 +46,22 @@ class ConfirmedSnapshotsTest extends Fixture {
     void aSnapshotWithAnotherTokenGivesNothing() {
         Client client = cluster.client("ada");
         UUID id = new UUID(1, 1);
-        Reply.Opened opened = (Reply.Opened) Reply.decode(client.invoke(new Request.OpenSnapshot(id).encode()));
-        assertThat(ask(client, id, opened, new UUID(2, 2))).isEqualTo(Reply.Signal.LOST);
+        SqlReply.Opened opened =
+                (SqlReply.Opened) SqlReply.decode(client.invoke(new SqlRequest.OpenSnapshot(id).encode()));
+        assertThat(ask(client, id, opened, new UUID(2, 2))).isEqualTo(SqlReply.Signal.LOST);
         assertThat(ask(client, id, opened, opened.token()))
                 .isInstanceOfSatisfying(
-                        Reply.Answer.class,
-                        answer -> assertThat(answer.outcome()).isInstanceOf(Outcome.Rows.class));
+                        SqlReply.Answer.class,
+                        answer -> assertThat(answer.outcome()).isInstanceOf(StatementOutcome.Rows.class));
         assertThat(ask(cluster.client("bob"), id, opened, opened.token()))
                 .as("to another identity")
-                .isEqualTo(Reply.Signal.LOST);
+                .isEqualTo(SqlReply.Signal.LOST);
     }
 
-    private static Reply ask(Client client, UUID id, Reply.Opened opened, UUID token) {
-        Request read = new Request.ReadSnapshot(
-                id, opened.position(), token, opened.grant(), 0, false, Sql.of("SELECT n FROM t"));
-        return Reply.decode(client.submitTo(0, read.encode()).join());
+    private static SqlReply ask(Client client, UUID id, SqlReply.Opened opened, UUID token) {
+        SqlRequest read = new SqlRequest.ReadSnapshot(
+                id, opened.position(), token, opened.grant(), 0, false, StatementCall.of("SELECT n FROM t"));
+        return SqlReply.decode(client.submitTo(0, read.encode()).join());
     }
 
     private void restartAndRun(String sql) throws SQLException {

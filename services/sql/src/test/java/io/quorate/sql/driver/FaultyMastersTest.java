@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.quorate.ServiceException;
 import io.quorate.UnavailableException;
-import io.quorate.jdbc.protocol.Outcome;
-import io.quorate.jdbc.protocol.Page;
-import io.quorate.jdbc.protocol.Reply;
-import io.quorate.jdbc.protocol.Request;
+import io.quorate.jdbc.protocol.ResultPage;
 import io.quorate.jdbc.protocol.SqlEncoding;
-import io.quorate.jdbc.protocol.Values;
+import io.quorate.jdbc.protocol.SqlReply;
+import io.quorate.jdbc.protocol.SqlRequest;
+import io.quorate.jdbc.protocol.SqlValueFormat;
+import io.quorate.jdbc.protocol.StatementOutcome;
 import java.sql.BatchUpdateException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class FaultyMastersTest extends Fixture {
+class FaultyMastersTest extends DriverFixture {
     private static final Meddler DOWN =
             (request, honest) -> CompletableFuture.failedFuture(new UnavailableException("Down.", false));
     private static final int LARGE_ROWS = 40;
@@ -36,26 +36,32 @@ class FaultyMastersTest extends Fixture {
                 Named.of("down", DOWN),
                 Named.of("throws", (request, honest) -> CompletableFuture.failedFuture(new ServiceException("No."))),
                 Named.of("garbage", (request, honest) -> CompletableFuture.completedFuture(new byte[] {1, 67, 0})),
-                Named.of("claims a commit", (request, honest) -> reply(new Reply.Committed(Long.MAX_VALUE))),
-                Named.of("always lost", (request, honest) -> reply(Reply.Signal.LOST)),
-                Named.of("always behind", (request, honest) -> reply(Reply.Signal.BEHIND)),
-                Named.of("senseless wishes", (request, honest) -> reply(new Reply.Needs(new byte[] {-1}))),
-                Named.of("rows for an update", (request, honest) -> reply(new Reply.Answer(0, Outcome.Rows.NONE))),
+                Named.of("claims a commit", (request, honest) -> reply(new SqlReply.Committed(Long.MAX_VALUE))),
+                Named.of("always lost", (request, honest) -> reply(SqlReply.Signal.LOST)),
+                Named.of("always behind", (request, honest) -> reply(SqlReply.Signal.BEHIND)),
+                Named.of(
+                        "senseless wishes", (request, honest) -> reply(new SqlReply.NeedsReservation(new byte[] {-1}))),
+                Named.of(
+                        "rows for an update",
+                        (request, honest) -> reply(new SqlReply.Answer(0, StatementOutcome.Rows.NONE))),
                 Named.of(
                         "no count",
-                        (request, honest) ->
-                                reply(new Reply.Answer(0, new Outcome.Counts(List.of(), Outcome.Rows.NONE, null)))),
+                        (request, honest) -> reply(new SqlReply.Answer(
+                                0, new StatementOutcome.Counts(List.of(), StatementOutcome.Rows.NONE, null)))),
                 Named.of(
                         "no count before a failure",
-                        (request, honest) -> reply(new Reply.Answer(
+                        (request, honest) -> reply(new SqlReply.Answer(
                                 0,
-                                new Outcome.Counts(List.of(), Outcome.Rows.NONE, new Outcome.Failure("23505", ""))))),
+                                new StatementOutcome.Counts(
+                                        List.of(),
+                                        StatementOutcome.Rows.NONE,
+                                        new StatementOutcome.Failure("23505", ""))))),
                 Named.of(
                         "wishes for what the statement cannot need",
                         (request, honest) -> reply(wish("\"U\".\"ID\"", 65_536))),
                 Named.of(
                         "the driver's own state",
-                        (request, honest) -> reply(new Reply.Answer(0, new Outcome.Failure("08007", "")))),
+                        (request, honest) -> reply(new SqlReply.Answer(0, new StatementOutcome.Failure("08007", "")))),
                 Named.of("silent", (request, honest) -> new CompletableFuture<>()));
     }
 
@@ -139,12 +145,13 @@ class FaultyMastersTest extends Fixture {
     void aLieNeverCommitsAndTheLiarIsLeft() throws SQLException {
         meddlers.put(
                 FIRST,
-                changing(reply -> reply instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Rows rows
-                        ? new Reply.Answer(
+                changing(reply -> reply instanceof SqlReply.Answer answer
+                                && answer.outcome() instanceof StatementOutcome.Rows rows
+                        ? new SqlReply.Answer(
                                 0,
-                                new Outcome.Rows(
+                                new StatementOutcome.Rows(
                                         rows.columns(),
-                                        new Page(Values.write(SqlEncoding.newWriter(), 1000)
+                                        new ResultPage(SqlValueFormat.write(SqlEncoding.newWriter(), 1000)
                                                 .toBytes()),
                                         List.of()))
                         : reply));
@@ -161,7 +168,9 @@ class FaultyMastersTest extends Fixture {
     @Test
     void aMasterThatInventsErrorsIsLeftThoughNothingIsEverCommitted() throws SQLException {
         meddlers.put(
-                FIRST, (request, honest) -> reply(new Reply.Answer(0, new Outcome.Failure("42S02", "No such table."))));
+                FIRST,
+                (request, honest) ->
+                        reply(new SqlReply.Answer(0, new StatementOutcome.Failure("42S02", "No such table."))));
         connection.setAutoCommit(false);
         for (int i = 0; i < 3; i++) {
             failsWith("42S02", () -> read("SELECT id FROM t"));
@@ -187,9 +196,9 @@ class FaultyMastersTest extends Fixture {
         String query = largeQuery();
         meddlers.put(
                 FIRST,
-                changing(reply -> reply instanceof Reply.Fetched
-                        ? new Reply.Fetched(new Page(
-                                Values.write(SqlEncoding.newWriter(), "lie").toBytes()))
+                changing(reply -> reply instanceof SqlReply.Fetched
+                        ? new SqlReply.Fetched(new ResultPage(SqlValueFormat.write(SqlEncoding.newWriter(), "lie")
+                                .toBytes()))
                         : reply));
         beginOnMaster();
         assertThat(read(query)).hasSize(LARGE_ROWS).doesNotContain("lie");
@@ -201,10 +210,11 @@ class FaultyMastersTest extends Fixture {
         String query = largeQuery();
         meddlers.put(
                 FIRST,
-                changing(reply -> reply instanceof Reply.Answer answer && answer.outcome() instanceof Outcome.Rows rows
-                        ? new Reply.Answer(
+                changing(reply -> reply instanceof SqlReply.Answer answer
+                                && answer.outcome() instanceof StatementOutcome.Rows rows
+                        ? new SqlReply.Answer(
                                 0,
-                                new Outcome.Rows(
+                                new StatementOutcome.Rows(
                                         rows.columns(),
                                         rows.first(),
                                         rows.later().subList(0, 1)))
@@ -219,7 +229,7 @@ class FaultyMastersTest extends Fixture {
         String query = largeQuery();
         AtomicInteger fetches = new AtomicInteger();
         meddlers.put(FIRST, (request, honest) -> {
-            fetches.addAndGet(request instanceof Request.Fetch ? 1 : 0);
+            fetches.addAndGet(request instanceof SqlRequest.Fetch ? 1 : 0);
             return honest.get();
         });
         for (boolean autoCommit : new boolean[] {true, false}) {
@@ -285,7 +295,7 @@ class FaultyMastersTest extends Fixture {
     void aWriteIsCommittedThoughAMasterHasSentItsTransactionToASnapshot() throws SQLException {
         connection.setAutoCommit(false);
         run("UPDATE t SET n = 11 WHERE id = 1");
-        meddlers.put(FIRST, (request, honest) -> reply(Reply.Signal.NEEDS_SNAPSHOT));
+        meddlers.put(FIRST, (request, honest) -> reply(SqlReply.Signal.NEEDS_SNAPSHOT));
         Statement query = connection.createStatement();
         ordering = (request, honest) -> cancel(query);
         failsWith("57014", () -> query.executeQuery("SELECT n FROM t"));
@@ -302,10 +312,10 @@ class FaultyMastersTest extends Fixture {
         connection.setAutoCommit(false);
         Statement query = connection.createStatement();
         Meddler cancelsOnceGranted = (request, honest) -> {
-            if (request instanceof Request.ReadSnapshot read) {
+            if (request instanceof SqlRequest.ReadSnapshot read) {
                 return read.grant().length > 0 ? cancel(query) : honest.get();
             }
-            return request instanceof Request.Speculate ? reply(Reply.Signal.NEEDS_SNAPSHOT) : honest.get();
+            return request instanceof SqlRequest.Speculate ? reply(SqlReply.Signal.NEEDS_SNAPSHOT) : honest.get();
         };
         REPLICAS.forEach(replica -> meddlers.put(replica, cancelsOnceGranted));
         failsWith("57014", () -> query.executeQuery("SELECT CURRENT_TIMESTAMP FROM t"));
@@ -323,8 +333,8 @@ class FaultyMastersTest extends Fixture {
         return new CompletableFuture<>();
     }
 
-    private static Reply wish(String counter, int values) {
-        return new Reply.Needs(SqlEncoding.newWriter()
+    private static SqlReply wish(String counter, int values) {
+        return new SqlReply.NeedsReservation(SqlEncoding.newWriter()
                 .putByte(1)
                 .putString(counter)
                 .putInt(values)

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What pools and frameworks set on every connection, and JDBC has a driver that lacks it let pass. */
-class IgnoredSettingsTest extends Fixture {
+class IgnoredSettingsTest extends DriverFixture {
     @Test
     void aCatalogIsIgnored() throws SQLException {
         String before = connection.getCatalog();

@@ -26,20 +26,23 @@ class SnapshotMutantsTest {
                         "oneReplicasAnswerIsNotBelievedThoughItComesFirst",
                         new Mutant(
                                 "one-answer-confirms",
-                                "jdbc/session/Confirmation",
+                                "jdbc/session/SnapshotReplyVote",
                                 "return same > liars;",
                                 "return same >= liars;")),
                 Arguments.of(
                         "aLostSnapshotIsReplacedOnlyByOneThatGivesWhatWasRead",
                         new Mutant(
                                 "new-snapshot-unchecked",
-                                "jdbc/session/Snapshot",
+                                "jdbc/session/RemoteSnapshot",
                                 "!answer.outcome().digest().equals(ran.digest())",
                                 "false")),
                 Arguments.of(
                         "aSnapshotWithAnotherTokenGivesNothing",
                         new Mutant(
-                                "token-unchecked", "sql/Snapshots", "snapshot.token.equals(request.token())", "true")));
+                                "token-unchecked",
+                                "sql/snapshot/SnapshotRegistry",
+                                "snapshot.token.equals(request.token())",
+                                "true")));
     }
 
     @ParameterizedTest(name = "{0}")

@@ -23,12 +23,12 @@ public final class PostgresServer implements Closeable {
     private static final String NAME = "quorate";
     private static final String HOST = "127.0.0.1";
 
-    private final Scratch scratch;
+    private final TemporaryFolder scratch;
     private final PostgresPrograms programs;
     private final int port;
     private final String password = UUID.randomUUID().toString();
 
-    private PostgresServer(Scratch scratch) throws IOException, InterruptedException {
+    private PostgresServer(TemporaryFolder scratch) throws IOException, InterruptedException {
         this.scratch = scratch;
         this.programs = new PostgresPrograms(scratch.folder());
         // Below the ephemeral range, so that no connection takes it while the server is stopped.
@@ -45,7 +45,7 @@ public final class PostgresServer implements Closeable {
      * @param parent where its folder is made; under root, other users must be able to enter it
      */
     public static PostgresServer start(Path parent) throws IOException, InterruptedException {
-        Scratch scratch = new Scratch(parent, "quorate-postgres-");
+        TemporaryFolder scratch = new TemporaryFolder(parent, "quorate-postgres-");
         try {
             PostgresServer server = new PostgresServer(scratch);
             scratch.closeFirst(() -> server.halt("immediate"));

@@ -10,10 +10,10 @@ import io.quorate.Progress;
 import io.quorate.QuorateException;
 import io.quorate.RefusedException;
 import io.quorate.UnavailableException;
-import io.quorate.execution.Origin;
-import io.quorate.upkeep.ClientThreads;
-import io.quorate.upkeep.Upkeep;
-import io.quorate.upkeep.Waiting;
+import io.quorate.clientthreads.BackgroundCalls;
+import io.quorate.clientthreads.ClientThreads;
+import io.quorate.clientthreads.UninterruptibleWaits;
+import io.quorate.execution.service.CallerSession;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,22 +24,22 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /**
- * The {@link Client} that a {@code SoloCluster} hands out. It passes each call to the {@link Solo}, and refuses the
+ * The {@link Client} that a {@code SoloCluster} hands out. It passes each call to the {@link SoloReplica}, and refuses the
  * operations that need real replicas: status, audit and backup.
  */
-public final class SoloClient implements Client, Upkeep.Source {
+public final class SoloClient implements Client, BackgroundCalls.Source {
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    private final Solo<?> solo;
-    private final Origin origin;
+    private final SoloReplica<?> solo;
+    private final CallerSession origin;
     private final long timeoutMillis;
     private final ClientThreads threads;
 
-    public SoloClient(Solo<?> solo, String identity) {
+    public SoloClient(SoloReplica<?> solo, String identity) {
         this(solo, solo.open(identity), 10_000, new ClientThreads(true));
     }
 
-    private SoloClient(Solo<?> solo, Origin origin, long timeoutMillis, ClientThreads threads) {
+    private SoloClient(SoloReplica<?> solo, CallerSession origin, long timeoutMillis, ClientThreads threads) {
         this.threads = threads;
         this.solo = solo;
         this.origin = origin;
@@ -99,8 +99,8 @@ public final class SoloClient implements Client, Upkeep.Source {
     }
 
     @Override
-    public Upkeep upkeep() {
-        return new Upkeep(this, this, this, this, threads);
+    public BackgroundCalls background() {
+        return new BackgroundCalls(this, this, this, this, threads);
     }
 
     @Override
@@ -120,7 +120,7 @@ public final class SoloClient implements Client, Upkeep.Source {
 
     @Override
     public void close() {
-        var unused = Waiting.awaitBriefly(threads.releaseAll());
+        var unused = UninterruptibleWaits.awaitBriefly(threads.releaseAll());
         solo.end(origin);
         threads.close();
     }
@@ -146,12 +146,12 @@ public final class SoloClient implements Client, Upkeep.Source {
         } catch (ExecutionException e) {
             throw (QuorateException) requireNonNull(e.getCause());
         } catch (TimeoutException e) {
-            call.completeExceptionally(Solo.waitEnded());
+            call.completeExceptionally(SoloReplica.waitEnded());
         } catch (InterruptedException e) {
-            call.completeExceptionally(Solo.waitEnded());
+            call.completeExceptionally(SoloReplica.waitEnded());
             Thread.currentThread().interrupt();
         }
         // The answer may have arrived just before the timeout or the interrupt.
-        return Waiting.await(call);
+        return UninterruptibleWaits.await(call);
     }
 }

@@ -1,8 +1,15 @@
 package io.quorate.testkit.simulation;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Limits;
-import io.quorate.testkit.simulation.world.World;
+import io.quorate.protocol.limits.ProtocolLimits;
+import io.quorate.testkit.simulation.attacks.AttackRun;
+import io.quorate.testkit.simulation.attacks.SimulatedAttack;
+import io.quorate.testkit.simulation.clients.AttackerSession;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.SimulatedWorld;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
@@ -12,109 +19,109 @@ import org.junit.jupiter.api.Test;
  * In each scenario three correct clients keep calling while faulty parties attack. They must keep 70% of their
  * throughput and all of their results, no bundle of theirs may wait five seconds, and correct leaders must stay.
  */
-class AttackScenariosTest extends Scenarios {
+class AttackScenariosTest extends ScenarioTestBase {
     @Test
     void aCensorIsReplaced() {
-        withstands(Attack.CENSORING_LEADER);
+        withstands(SimulatedAttack.CENSORING_LEADER);
     }
 
     @Test
     void aCensorThatMakesFollowersSeemBehindIsReplaced() {
-        withstands(Attack.STALLED_TIMERS);
+        withstands(SimulatedAttack.STALLED_TIMERS);
     }
 
     @Test
     void manySessionsThatSendOnlyToTheLeaderSlowNobody() {
-        withstands(Attack.LEADER_ONLY_BUNDLES);
+        withstands(SimulatedAttack.LEADER_ONLY_BUNDLES);
     }
 
     @Test
     void manySessionsThatSendToFewReplicasSlowNobody() {
-        withstands(Attack.SCATTERED_BUNDLES);
+        withstands(SimulatedAttack.SCATTERED_BUNDLES);
     }
 
     @Test
     void aFollowerThatKeepsFetchingLargeBatchesSlowsNobody() {
-        withstands(Attack.BATCH_FETCHES);
+        withstands(SimulatedAttack.BATCH_FETCHES);
     }
 
     @Test
     void aFollowerThatKeepsMissingLargeProposalsSlowsNobody() {
-        withstands(Attack.REPEATED_POSITIONS);
+        withstands(SimulatedAttack.REPEATED_POSITIONS);
     }
 
     @Test
     void connectionsThatKeepAskingForLargeResultsSlowNobody() {
-        withstands(Attack.RESULT_FETCHES);
+        withstands(SimulatedAttack.RESULT_FETCHES);
     }
 
     @Test
     void costlyReadsGetOnlyTheirShare() {
-        withstands(Attack.COSTLY_READS);
+        withstands(SimulatedAttack.COSTLY_READS);
     }
 
     @Test
     void checkpointsOfUnacknowledgedResultsSlowNobody() {
-        withstands(Attack.CHECKPOINTS);
+        withstands(SimulatedAttack.CHECKPOINTS);
     }
 
     @Test
     void auditsOfUnacknowledgedResultsSlowNobody() {
-        withstands(Attack.AUDITS);
+        withstands(SimulatedAttack.AUDITS);
     }
 
     @Test
     void slowCommandsGetOnlyTheirShare() {
-        withstands(Attack.SLOW_COMMANDS);
+        withstands(SimulatedAttack.SLOW_COMMANDS);
     }
 
     @Test
     void largeResultsPushOutNobodyElses() {
-        withstands(Attack.LARGE_RESULTS);
+        withstands(SimulatedAttack.LARGE_RESULTS);
     }
 
     @Test
     void bundlesThatFillThePoolKeepNobodyElsesOut() {
-        withstands(Attack.FULL_POOL);
+        withstands(SimulatedAttack.FULL_POOL);
     }
 
     @Test
     void framesThatNeverEndKeepNobodyElsesOut() {
-        withstands(Attack.PARTIAL_FRAMES);
+        withstands(SimulatedAttack.PARTIAL_FRAMES);
     }
 
     @Test
     void aThiefWithAReplacedKeyDoesNotSlowItsOwner() {
-        withstands(Attack.OLD_KEY);
+        withstands(SimulatedAttack.OLD_KEY);
     }
 
     @Test
     void theSuccessorOfAReplicaThatVotedInFutureViewsCounts() {
-        withstands(Attack.FUTURE_VOTES);
+        withstands(SimulatedAttack.FUTURE_VOTES);
     }
 
     @Test
     void aLiarAndSeveralClientsTogetherSlowNobody() {
-        withstands(Attack.BATCH_FETCHES, Attack.LEADER_ONLY_BUNDLES, Attack.RESULT_FETCHES);
+        withstands(SimulatedAttack.BATCH_FETCHES, SimulatedAttack.LEADER_ONLY_BUNDLES, SimulatedAttack.RESULT_FETCHES);
     }
 
     /** One replica, so that the test can afford the 600 MiB that overfill the pool of the largest heap. */
     @Test
     void aSmallResultOutlastsLargeOnesLaterInItsBatch() {
-        Setup setup = new Setup().members(FaultModel.CRASH, 0);
+        SimulationSetup setup = new SimulationSetup().members(FaultModel.CRASH, 0);
         setup.measured = true;
         start(setup);
         SimulatedClient victim = cluster.newClient();
         commands(victim, 1);
-        List<FaultySession> sessions = Stream.generate(() -> new FaultySession(cluster.stage, "attacker"))
+        List<AttackerSession> sessions = Stream.generate(() -> new AttackerSession(cluster.context, "attacker"))
                 .limit(10)
                 .toList();
-        cluster.await("the sessions are open", () -> sessions.stream().allMatch(FaultySession::isIdle));
+        cluster.await("the sessions are open", () -> sessions.stream().allMatch(AttackerSession::isIdle));
 
         replica(0).pause(100);
-        Attempt small = victim.submit(Job.COMMAND);
+        CallOutcome small = victim.submit(CallSpec.COMMAND);
         cluster.run(10);
-        List<Job> large = Collections.nCopies(60, Job.COMMAND.sized(0, Limits.MIB));
+        List<CallSpec> large = Collections.nCopies(60, CallSpec.COMMAND.sized(0, ProtocolLimits.MIB));
         sessions.forEach(session -> session.submit(List.of(0), large));
         cluster.await("the small call ends", small::isDone);
 
@@ -122,9 +129,9 @@ class AttackScenariosTest extends Scenarios {
     }
 
     /** Recording each message would take most of the time, so it is done only with {@code -Dmessages}. */
-    private void withstands(Attack... attacks) {
-        World world = new World(Long.getLong("seed", 1), Integer.getInteger("messages") != null);
-        cluster = new Simulation(AttackRun.prepare(new Setup(), List.of(attacks)), world);
+    private void withstands(SimulatedAttack... attacks) {
+        SimulatedWorld world = new SimulatedWorld(Long.getLong("seed", 1), Integer.getInteger("messages") != null);
+        cluster = new Simulation(AttackRun.prepare(new SimulationSetup(), List.of(attacks)), world);
         new AttackRun(cluster, List.of(attacks)).run();
     }
 }

@@ -3,11 +3,15 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.BatchHeader;
-import io.quorate.host.Event;
-import io.quorate.message.Condition;
+import io.quorate.host.CountedEvent;
+import io.quorate.message.MemoryAndClockStatus;
 import io.quorate.message.PeerMessage;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
 import io.quorate.testkit.simulation.lies.Liar;
+import io.quorate.testkit.simulation.service.CallSpec;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -15,17 +19,19 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Clocks that jump. The right clocks are two years behind the simulator's, which no date may pass. */
-class ClockScenariosTest extends Scenarios {
+class ClockScenariosTest extends ScenarioTestBase {
     private static final long YEAR_MILLIS = 365 * 86_400_000L;
     private static final long RIGHT_MILLIS = -2 * YEAR_MILLIS;
     private static final int SESSION_MILLIS = 5000;
 
-    static Stream<Setup> groups() {
+    static Stream<SimulationSetup> groups() {
         return Stream.of(
-                new Setup(), new Setup().members(FaultModel.CRASH, 0, 1, 2), new Setup().members(FaultModel.CRASH, 0));
+                new SimulationSetup(),
+                new SimulationSetup().members(FaultModel.CRASH, 0, 1, 2),
+                new SimulationSetup().members(FaultModel.CRASH, 0));
     }
 
-    private SimulatedClient begin(Setup setup) {
+    private SimulatedClient begin(SimulationSetup setup) {
         format(setup);
         setAllClocks(0);
         cluster.startAll();
@@ -40,11 +46,11 @@ class ClockScenariosTest extends Scenarios {
 
     private void jumpAheadWriteAndReturn(SimulatedClient client) {
         setAllClocks(YEAR_MILLIS);
-        client.call(Job.COMMAND);
+        client.call(CallSpec.COMMAND);
         setAllClocks(0);
     }
 
-    private Condition condition(int id) {
+    private MemoryAndClockStatus condition(int id) {
         cluster.run(2500);
         return replica(id).status().condition();
     }
@@ -64,13 +70,13 @@ class ClockScenariosTest extends Scenarios {
 
     @ParameterizedTest
     @MethodSource("groups")
-    void durationsRunAtTheRealRateOnceTheClocksAreBack(Setup setup) {
+    void durationsRunAtTheRealRateOnceTheClocksAreBack(SimulationSetup setup) {
         jumpAheadWriteAndReturn(begin(setup.sessionTimeoutMillis(SESSION_MILLIS)));
         cluster.run(1000);
 
         assertThat(millisUntilASessionEnds()).isBetween(SESSION_MILLIS - 200L, SESSION_MILLIS + 2500L);
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
-        Condition condition = condition(0);
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
+        MemoryAndClockStatus condition = condition(0);
         assertThat(condition.leadMillis()).isBetween(YEAR_MILLIS - 10_000, YEAR_MILLIS);
         assertThat(condition.skippedMillis()).isBetween(YEAR_MILLIS, YEAR_MILLIS + 10_000);
         assertThat(condition.warnings()).anyMatch(warning -> warning.contains("set back by 365 days"));
@@ -79,7 +85,7 @@ class ClockScenariosTest extends Scenarios {
     @Test
     void theyAlsoDoAfterEveryReplicaHasRestartedFromACheckpoint() {
         SimulatedClient client =
-                begin(new Setup().sessionTimeoutMillis(SESSION_MILLIS).checkpointEvery(4));
+                begin(new SimulationSetup().sessionTimeoutMillis(SESSION_MILLIS).checkpointEvery(4));
         jumpAheadWriteAndReturn(client);
         commands(client, 20);
         cluster.replicas().forEach(SimulatedReplica::kill);
@@ -92,7 +98,7 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void aLeaderThatStaysInTheFutureIsReplacedInAnIdleCluster() {
-        jumpAheadWriteAndReturn(begin(new Setup().sessionTimeoutMillis(3_600_000)));
+        jumpAheadWriteAndReturn(begin(new SimulationSetup().sessionTimeoutMillis(3_600_000)));
         replica(0).setClockError(RIGHT_MILLIS + YEAR_MILLIS);
         long startMillis = cluster.nowMillis();
 
@@ -104,7 +110,7 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void aLeaderCannotHoldTimeStillInTheFuture() {
-        SimulatedClient client = begin(new Setup().sessionTimeoutMillis(3_600_000));
+        SimulatedClient client = begin(new SimulationSetup().sessionTimeoutMillis(3_600_000));
         jumpAheadWriteAndReturn(client);
         // Its clock reads just before the last date, so it proposes that date again.
         replica(0).setClockError(RIGHT_MILLIS + YEAR_MILLIS - 20_000);
@@ -117,8 +123,8 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void aLeaderCannotMakeTimeRaceByMovingTheDateBackAndForth() {
-        SimulatedClient client = begin(new Setup().sessionTimeoutMillis(3_600_000));
-        replica(0).lie(means -> new Liar() {});
+        SimulatedClient client = begin(new SimulationSetup().sessionTimeoutMillis(3_600_000));
+        replica(0).lie(tools -> new Liar() {});
         replica(0).setClockError(RIGHT_MILLIS + 29_000);
         commands(client, 1);
         rewriteAt(0, message -> {
@@ -145,7 +151,7 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void oneWrongClockMovesNothingAndIsNamed() {
-        SimulatedClient client = begin(new Setup());
+        SimulatedClient client = begin(new SimulationSetup());
         for (int leader = 0; leader < 2; leader++) {
             replica(leader).setClockError(RIGHT_MILLIS + (leader == 0 ? YEAR_MILLIS : -YEAR_MILLIS));
             commands(client, 3);
@@ -164,26 +170,26 @@ class ClockScenariosTest extends Scenarios {
 
     @Test
     void clocksThatVisitThePastEndNoSession() {
-        SimulatedClient client = begin(new Setup());
+        SimulatedClient client = begin(new SimulationSetup());
         setAllClocks(-YEAR_MILLIS);
         commands(client, 1);
         setAllClocks(0);
         commands(client, 1);
 
         assertThat(cluster.commandsIn(0)).isLessThanOrEqualTo(3);
-        Condition condition = condition(0);
+        MemoryAndClockStatus condition = condition(0);
         assertThat(condition.leadMillis()).isLessThan(1000);
         assertThat(condition.skippedMillis()).isLessThan(1000);
     }
 
     @Test
     void anIdleClusterSkipsNoTimeAndAStoppedOneDoes() {
-        begin(new Setup().sessionTimeoutMillis(86_400_000));
+        begin(new SimulationSetup().sessionTimeoutMillis(86_400_000));
         List<PeerMessage.Propose> proposals = watch(PeerMessage.Propose.class, sent -> sent.to() == 1);
         cluster.run(11 * 60_000);
         assertThat(proposals).hasSize(2);
         assertThat(condition(0).skippedMillis()).isZero();
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
 
         cluster.replicas().forEach(SimulatedReplica::kill);
         cluster.run(3_600_000);

@@ -3,10 +3,14 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Service;
-import io.quorate.chain.Operation;
-import io.quorate.testkit.simulation.world.Cost;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.service.CostChargingService;
 import io.quorate.testkit.simulation.world.SimulatedLane;
-import io.quorate.testkit.simulation.world.World;
+import io.quorate.testkit.simulation.world.SimulatedWorld;
+import io.quorate.testkit.simulation.world.WorkCost;
 import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,15 +18,15 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Checks that work takes simulated time. If it did not, no simulated attack could slow anybody down. */
-class CostScenariosTest extends Scenarios {
-    private long millisOf(SimulatedClient client, Job job) {
+class CostScenariosTest extends ScenarioTestBase {
+    private long millisOf(SimulatedClient client, CallSpec spec) {
         long startMillis = cluster.nowMillis();
-        succeeds(client.call(job));
+        succeeds(client.call(spec));
         return cluster.nowMillis() - startMillis;
     }
 
     private SimulatedClient startWithByteWeight(int weight) {
-        Setup setup = new Setup();
+        SimulationSetup setup = new SimulationSetup();
         setup.byteWeight = weight;
         start(setup);
         SimulatedClient client = cluster.newClient();
@@ -32,12 +36,12 @@ class CostScenariosTest extends Scenarios {
 
     @Test
     void aLaneBeginsItsNextTaskWhenTheLastOnesWorkIsOver() {
-        World world = new World(1, false);
+        SimulatedWorld world = new SimulatedWorld(1, false);
         SimulatedLane busy = new SimulatedLane(world, "busy", () -> 1);
         SimulatedLane other = new SimulatedLane(world, "other", () -> 1);
         Map<String, Long> micros = new HashMap<>();
         busy.execute(() -> {
-            world.spend(Cost.VERIFY, 0);
+            world.spend(WorkCost.VERIFY, 0);
             micros.put("own clock", world.schedule().taskMicros());
             other.execute(() -> micros.put("other lane", world.schedule().taskMicros()));
         });
@@ -52,23 +56,23 @@ class CostScenariosTest extends Scenarios {
     void largeRequestsAndLargeResultsTakeLonger() {
         SimulatedClient client = startWithByteWeight(100);
 
-        assertThat(millisOf(client, Job.COMMAND)).isLessThan(30);
-        assertThat(millisOf(client, Job.COMMAND.sized(100_000, 0))).isGreaterThan(50);
-        assertThat(millisOf(client, Job.COMMAND.sized(0, 100_000))).isGreaterThan(35);
+        assertThat(millisOf(client, CallSpec.COMMAND)).isLessThan(30);
+        assertThat(millisOf(client, CallSpec.COMMAND.sized(100_000, 0))).isGreaterThan(50);
+        assertThat(millisOf(client, CallSpec.COMMAND.sized(0, 100_000))).isGreaterThan(35);
     }
 
     @Test
     void anAuditTakesTheTimeOfTheResultsThatAreKept() {
         SimulatedClient client = startWithByteWeight(100);
-        succeeds(cluster.newClient().call(Job.COMMAND.sized(0, 1_000_000)));
+        succeeds(cluster.newClient().call(CallSpec.COMMAND.sized(0, 1_000_000)));
 
-        assertThat(millisOf(client, Job.of(Operation.AUDIT)) + millisOf(client, Job.COMMAND))
+        assertThat(millisOf(client, CallSpec.of(RequestKind.AUDIT)) + millisOf(client, CallSpec.COMMAND))
                 .isGreaterThan(250);
     }
 
     @Test
     void theMeteredServicePassesOnEveryMethod() {
-        assertThat(Stream.of(MeteredService.class.getDeclaredMethods()).map(Method::getName))
+        assertThat(Stream.of(CostChargingService.class.getDeclaredMethods()).map(Method::getName))
                 .containsAll(Stream.of(Service.class.getMethods())
                         .map(Method::getName)
                         .toList());

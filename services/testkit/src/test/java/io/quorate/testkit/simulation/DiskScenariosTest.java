@@ -4,14 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
 import io.quorate.SessionExpiredException;
-import io.quorate.chain.Subject;
-import io.quorate.host.Event;
+import io.quorate.host.CountedEvent;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
+import io.quorate.protocol.vote.VoteSubject;
 import io.quorate.storage.Checkpoint;
-import io.quorate.testkit.simulation.lies.CheckpointForger;
-import io.quorate.testkit.simulation.world.Rule;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.RepeatingCaller;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.lies.strategies.CheckpointForger;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,11 +25,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class DiskScenariosTest extends Scenarios {
+class DiskScenariosTest extends ScenarioTestBase {
     @Test
     void killingTwoAndThenAllLosesNoAcknowledgedWrite() {
-        start(new Setup().checkpointEvery(16));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 0);
+        start(new SimulationSetup().checkpointEvery(16));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 0);
 
         for (List<Integer> order : List.of(List.of(3, 1, 0, 2), List.of(0, 2, 3, 1))) {
             load.awaitMore(25);
@@ -40,16 +46,16 @@ class DiskScenariosTest extends Scenarios {
         load.awaitMore(5);
         load.stop();
         cluster.await("all have every write", () -> cluster.commandsIn(0) == load.successes());
-        assertThat(load.failures() + cluster.times(Event.LOST_VOTES)).isZero();
+        assertThat(load.failures() + cluster.times(CountedEvent.LOST_VOTES)).isZero();
         cluster.finish();
     }
 
     @Test
     void aSecondDeathInTheMiddleOfALeaderChangeEndsInOneRegency() {
-        start(new Setup());
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 0);
+        start(new SimulationSetup());
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 0);
         load.awaitMore(5);
-        Rule sync = cluster.network().drop(sent -> sent.to() == 3 && sent.is(PeerMessage.Sync.class));
+        NetworkRule sync = cluster.network().drop(sent -> sent.to() == 3 && sent.is(PeerMessage.Sync.class));
         replica(0).kill();
         cluster.await("the new leader's SYNC has left", () -> sync.caught() > 0);
         cluster.run(2);
@@ -67,8 +73,8 @@ class DiskScenariosTest extends Scenarios {
 
     @Test
     void aPowerCutAtAnyPointOfAWriteNeedsNoRejoin() {
-        start(new Setup().segmentBytes(4096).checkpointEvery(8));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(700, 0), 0);
+        start(new SimulationSetup().segmentBytes(4096).checkpointEvery(8));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND.sized(700, 0), 0);
 
         for (int operations = 0; operations < 30; operations++) {
             replica(2).failDiskAfter(operations);
@@ -81,13 +87,13 @@ class DiskScenariosTest extends Scenarios {
 
         load.stop();
         cluster.finish();
-        assertThat(cluster.times(Event.LOST_VOTES)).isZero();
+        assertThat(cluster.times(CountedEvent.LOST_VOTES)).isZero();
     }
 
     @Test
     void aDiskThatFillsDuringAnAppendStopsItsReplicaUntilThereIsRoom() {
-        start(new Setup().segmentBytes(4096));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 0);
+        start(new SimulationSetup().segmentBytes(4096));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND.sized(1000, 0), 0);
 
         replica(1).fillDisk(0);
         cluster.await("it stops", () -> !replica(1).isRunning());
@@ -96,13 +102,13 @@ class DiskScenariosTest extends Scenarios {
         load.awaitMore(10);
         load.stop();
         cluster.finish();
-        assertThat(cluster.times(Event.LOST_VOTES)).isZero();
+        assertThat(cluster.times(CountedEvent.LOST_VOTES)).isZero();
     }
 
     @Test
     void aDiskThatFillsDuringACheckpointKeepsTheLastOne() {
-        start(new Setup().stateBytes(500_000).checkpointEvery(8));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);
+        start(new SimulationSetup().stateBytes(500_000).checkpointEvery(8));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 20);
         cluster.await("it has a checkpoint", () -> replica(1).checkpoints().size() == 1);
         List<Long> kept =
                 replica(1).checkpoints().stream().map(Checkpoint::instance).toList();
@@ -120,8 +126,11 @@ class DiskScenariosTest extends Scenarios {
 
     @Test
     void aTransferOutlastsSeveralPeriodsAndItsSendersSilence() {
-        start(new Setup().stateBytes(1_500_000).transfer(500_000, true).checkpointEvery(16));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 50);
+        start(new SimulationSetup()
+                .stateBytes(1_500_000)
+                .transfer(500_000, true)
+                .checkpointEvery(16));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 50);
         load.awaitMore(60);
         List<Integer> senders = new ArrayList<>();
         cluster.network().drop(sent -> {
@@ -135,7 +144,7 @@ class DiskScenariosTest extends Scenarios {
         replica(3).wipe();
         replica(3).start();
         int before = load.successes();
-        cluster.await("the transfer ends", () -> replica(3).times(Event.TRANSFERRED) > 0);
+        cluster.await("the transfer ends", () -> replica(3).times(CountedEvent.TRANSFERRED) > 0);
 
         assertThat(load.successes() - before).isGreaterThan(3 * 16);
         assertThat(Set.copyOf(senders)).hasSizeGreaterThan(1);
@@ -146,9 +155,9 @@ class DiskScenariosTest extends Scenarios {
 
     @Test
     void diskUseIsBoundedAlsoAfterATransferWasCutShort() {
-        start(new Setup().segmentBytes(4096).checkpointEvery(8));
+        start(new SimulationSetup().segmentBytes(4096).checkpointEvery(8));
         commands(cluster.newClient(), 30);
-        Rule chunks = cluster.network().drop(sent -> sent.is(TransferMessage.Chunk.class));
+        NetworkRule chunks = cluster.network().drop(sent -> sent.is(TransferMessage.Chunk.class));
         replica(3).wipe();
         replica(3).start();
         cluster.await("its transfer is under way", () -> chunks.caught() > 0);
@@ -157,13 +166,13 @@ class DiskScenariosTest extends Scenarios {
         replica(3).start();
 
         cluster.finish();
-        new Aftermath(cluster).verifyDiskUse();
+        new RecoveryCheck(cluster).verifyDiskUse();
     }
 
     @ParameterizedTest
     @EnumSource
     void noForgedCheckpointIsKept(CheckpointForger.Trick trick) {
-        start(new Setup()
+        start(new SimulationSetup()
                 .members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5, 6)
                 .stateBytes(1000)
                 .checkpointEvery(14));
@@ -171,10 +180,10 @@ class DiskScenariosTest extends Scenarios {
         commands(client, 5);
         replica(6).kill();
         commands(client, 60);
-        List.of(1, 2).forEach(id -> replica(id).lie(means -> new CheckpointForger(means, trick)));
+        List.of(1, 2).forEach(id -> replica(id).lie(tools -> new CheckpointForger(tools, trick)));
 
         // The liars' answers come first, so that they are the receiver's first choice.
-        Rule honest = cluster.network()
+        NetworkRule honest = cluster.network()
                 .hold(sent -> sent.is(TransferMessage.Offers.class) && sent.from() != 1 && sent.from() != 2);
         replica(6).start();
         cluster.await("it asks for offers", () -> honest.caught() > 0);
@@ -182,18 +191,18 @@ class DiskScenariosTest extends Scenarios {
         honest.lift();
 
         cluster.finish();
-        assertThat(replica(6).times(Event.TRANSFERRED)).isPositive();
+        assertThat(replica(6).times(CountedEvent.TRANSFERRED)).isPositive();
     }
 
     @Test
     void aRetryAfterACheckpointAndTheWipeOfEveryReplicaIsAppliedOnce() {
-        start(new Setup().checkpointEvery(8).sessionTimeoutMillis(600_000));
+        start(new SimulationSetup().checkpointEvery(8).sessionTimeoutMillis(600_000));
         SimulatedClient retrier = cluster.newClient();
         SimulatedClient other = cluster.newClient();
         commands(retrier, 1);
-        Rule replies =
+        NetworkRule replies =
                 cluster.network().drop(sent -> sent.to() == retrier.address() && sent.is(ReplyMessage.Reply.class));
-        Attempt call = retrier.submit(Job.COMMAND);
+        CallOutcome call = retrier.submit(CallSpec.COMMAND);
 
         for (SimulatedReplica replica : cluster.replicas()) {
             commands(other, 30);
@@ -211,16 +220,16 @@ class DiskScenariosTest extends Scenarios {
 
     @Test
     void aRetryAfterItsSessionExpiredIsToldSo() {
-        start(new Setup().sessionTimeoutMillis(2000));
+        start(new SimulationSetup().sessionTimeoutMillis(2000));
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
-        Rule replies = cluster.network().drop(sent -> sent.to() == client.address());
-        Attempt call = client.submit(Job.COMMAND);
+        NetworkRule replies = cluster.network().drop(sent -> sent.to() == client.address());
+        CallOutcome call = client.submit(CallSpec.COMMAND);
         cluster.await("it has run", () -> cluster.commandsIn(0) == 2);
-        Rule requests = cluster.network().drop(sent -> sent.from() == client.address());
+        NetworkRule requests = cluster.network().drop(sent -> sent.from() == client.address());
         cluster.run(3000);
         commands(cluster.newClient(), 1);
-        assertThat(cluster.times(Event.SESSION_EXPIRED)).isPositive();
+        assertThat(cluster.times(CountedEvent.SESSION_EXPIRED)).isPositive();
 
         replies.lift();
         requests.lift();
@@ -233,29 +242,29 @@ class DiskScenariosTest extends Scenarios {
 
     @Test
     void aFollowerThatLearnsOnlyByCatchUpSuspectsNobody() {
-        start(new Setup());
+        start(new SimulationSetup());
         SimulatedClient client = cluster.newClient();
-        Rule deaf = cluster.network()
+        NetworkRule deaf = cluster.network()
                 .drop(sent ->
                         sent.to() == 3 && (sent.is(PeerMessage.Propose.class) || sent.is(PeerMessage.Ballot.class)));
         commands(client, 10);
         cluster.await("it has caught up", () -> cluster.commandsIn(3) == 10);
         deaf.lift();
 
-        Rule complaints =
-                cluster.network().drop(sent -> sent.is(Subject.Kind.STOP) || sent.is(PeerMessage.Forward.class));
+        NetworkRule complaints =
+                cluster.network().drop(sent -> sent.is(VoteSubject.Kind.STOP) || sent.is(PeerMessage.Forward.class));
         cluster.run(10_000);
 
-        assertThat(replica(3).times(Event.CAUGHT_UP)).isPositive();
+        assertThat(replica(3).times(CountedEvent.CAUGHT_UP)).isPositive();
         assertThat(complaints.caught()).isZero();
         cluster.finish();
     }
 
     @Test
     void aReplicaWhoseStateWasChangedIsFlaggedAndRebuilt() {
-        start(new Setup().checkpointEvery(8));
-        Load writes = cluster.newClient().keepCalling(Job.COMMAND, 10);
-        Load reads = cluster.newClient().keepCalling(Job.READ.sized(0, 2000), 10);
+        start(new SimulationSetup().checkpointEvery(8));
+        RepeatingCaller writes = cluster.newClient().keepCalling(CallSpec.COMMAND, 10);
+        RepeatingCaller reads = cluster.newClient().keepCalling(CallSpec.READ.sized(0, 2000), 10);
         writes.awaitMore(20);
 
         replica(2).plantWrongState();
@@ -264,7 +273,9 @@ class DiskScenariosTest extends Scenarios {
         writes.stop();
         reads.stop();
         assertThat(writes.failures() + reads.failures()).isZero();
-        assertThat(replica(2).times(Event.OUTVOTED)).isPositive().isEqualTo(cluster.times(Event.OUTVOTED));
+        assertThat(replica(2).times(CountedEvent.OUTVOTED))
+                .isPositive()
+                .isEqualTo(cluster.times(CountedEvent.OUTVOTED));
         cluster.finish();
     }
 }

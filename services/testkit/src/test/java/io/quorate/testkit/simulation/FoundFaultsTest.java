@@ -2,42 +2,47 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Subject;
-import io.quorate.host.Event;
+import io.quorate.host.CountedEvent;
 import io.quorate.message.ReplyMessage;
-import io.quorate.testkit.simulation.world.Rule;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.testkit.simulation.clients.RepeatingCaller;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
 import org.junit.jupiter.api.Test;
 
 /** Regression tests for bugs that random seeds have found, each reduced to a short scenario. */
-class FoundFaultsTest extends Scenarios {
+class FoundFaultsTest extends ScenarioTestBase {
     @Test
     void aClientThatMissesTheFirstNoticesAsksForThem() {
-        start(new Setup());
-        Rule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
+        start(new SimulationSetup());
+        NetworkRule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
         SimulatedClient client = cluster.newClient();
         cluster.run(2000);
         notices.lift();
 
-        succeeds(client.call(Job.COMMAND));
+        succeeds(client.call(CallSpec.COMMAND));
         cluster.finish();
     }
 
     @Test
     void aClientThatMissesTheNoticeOfAViewGoesBackToUnorderedReads() {
-        start(new Setup());
+        start(new SimulationSetup());
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
-        Rule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
+        NetworkRule notices = cluster.network().drop(sent -> sent.is(ReplyMessage.Notice.class));
         replica(3).wipe();
         replica(3).start();
         cluster.await("it has rejoined", replica(3)::isVoting);
         cluster.run(1000);
         notices.lift();
 
-        succeeds(client.call(Job.READ));
+        succeeds(client.call(CallSpec.READ));
         cluster.run(100);
         long decided = replica(0).status().decided();
-        succeeds(client.call(Job.READ));
+        succeeds(client.call(CallSpec.READ));
         cluster.run(100);
 
         assertThat(replica(0).status().decided()).isEqualTo(decided);
@@ -46,13 +51,13 @@ class FoundFaultsTest extends Scenarios {
 
     @Test
     void aDecisionThatSurvivesOnlyAsOneReplicasCheckpointBlocksNobody() {
-        start(new Setup().checkpointEvery(1));
+        start(new SimulationSetup().checkpointEvery(1));
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
         cluster.run(100);
         replica(2).kill();
-        Rule accepts = cluster.network().drop(sent -> sent.to() != 0 && sent.is(Subject.Kind.ACCEPT));
-        client.submit(Job.COMMAND);
+        NetworkRule accepts = cluster.network().drop(sent -> sent.to() != 0 && sent.is(VoteSubject.Kind.ACCEPT));
+        client.submit(CallSpec.COMMAND);
         long instance = replica(1).status().decided() + 1;
         cluster.await("the leader alone decides", () -> replica(0).status().decided() == instance);
         replica(0).running().lanes().get(0).stall(1000);
@@ -65,15 +70,15 @@ class FoundFaultsTest extends Scenarios {
         cluster.await("the next regency begins", () -> regency(1) > 0);
         accepts.lift();
 
-        succeeds(client.call(Job.COMMAND));
+        succeeds(client.call(CallSpec.COMMAND));
         cluster.finish();
     }
 
     @Test
     void slowCallsOfKilledProcessesDoNotHoldUpTheScript() {
-        start(new Setup());
-        cluster.newClient().submit(Job.COMMAND.taking(5000));
-        cluster.stage
+        start(new SimulationSetup());
+        cluster.newClient().submit(CallSpec.COMMAND.taking(5000));
+        cluster.context
                 .world
                 .schedule()
                 .afterMillis(1000, () -> cluster.replicas().forEach(SimulatedReplica::kill));
@@ -87,30 +92,30 @@ class FoundFaultsTest extends Scenarios {
 
     @Test
     void anIdleClusterKeepsItsLeaderAtTheShortestTimeout() {
-        start(new Setup().timeoutMillis(100));
+        start(new SimulationSetup().timeoutMillis(100));
         cluster.run(20_000);
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
     }
 
     @Test
     void aStateChangedAfterTheLastCommandIsBroughtOutBeforeALiarIsMadeLeader() {
-        start(new Setup());
+        start(new SimulationSetup());
         replica(3).plantWrongState();
 
-        new Aftermath(cluster).verifyUnderLyingLeader();
+        new RecoveryCheck(cluster).verifyUnderLyingLeader();
 
-        assertThat(replica(3).times(Event.OUTVOTED)).isEqualTo(1);
+        assertThat(replica(3).times(CountedEvent.OUTVOTED)).isEqualTo(1);
     }
 
     @Test
     void aFinishedTransferHoldsBackNoLog() {
-        start(new Setup().segmentBytes(4096).checkpointEvery(8));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND.sized(1000, 0), 50);
+        start(new SimulationSetup().segmentBytes(4096).checkpointEvery(8));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND.sized(1000, 0), 50);
         load.awaitMore(50);
         long steadyBytes = replica(0).diskBytes();
         replica(3).wipe();
         replica(3).start();
-        cluster.await("its transfer ends", () -> replica(3).times(Event.TRANSFERRED) > 0);
+        cluster.await("its transfer ends", () -> replica(3).times(CountedEvent.TRANSFERRED) > 0);
 
         load.awaitMore(400);
         load.stop();

@@ -4,25 +4,29 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
 import io.quorate.UnavailableException;
-import io.quorate.chain.Announcement;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.host.Event;
+import io.quorate.host.CountedEvent;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.HeapAnnouncement;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
 import io.quorate.testkit.simulation.lies.Liar;
-import io.quorate.testkit.simulation.world.Envelope;
-import io.quorate.testkit.simulation.world.Rule;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
+import io.quorate.testkit.simulation.world.SentMessage;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 /** How the replicas agree on a heap. */
-class HeapScenariosTest extends Scenarios {
-    private final Setup setup = new Setup().sessionTimeoutMillis(3_600_000);
+class HeapScenariosTest extends ScenarioTestBase {
+    private final SimulationSetup setup = new SimulationSetup().sessionTimeoutMillis(3_600_000);
 
     /** Only some starts of a simulated replica take a new heap, so it is started until one does. No time passes. */
     private void startWith(int id, int mebibytes) {
@@ -52,7 +56,7 @@ class HeapScenariosTest extends Scenarios {
     }
 
     private static boolean isAnnouncement(Message message) {
-        return message instanceof PeerMessage.Forward forward && forward.bundle() instanceof Announcement;
+        return message instanceof PeerMessage.Forward forward && forward.bundle() instanceof HeapAnnouncement;
     }
 
     @Test
@@ -77,7 +81,7 @@ class HeapScenariosTest extends Scenarios {
         commands(startWithHeaps(1024, 256, 4096), 1);
 
         awaitAgreed(0, 1024);
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
     }
 
     @Test
@@ -106,9 +110,9 @@ class HeapScenariosTest extends Scenarios {
     void aLeaderThatCensorsAnnouncementsIsReplaced() {
         commands(startWithHeaps(1024, 1024, 1024, 1024), 1);
         cluster.run(11_000);
-        replica(0).lie(means -> new Liar() {
+        replica(0).lie(tools -> new Liar() {
             @Override
-            public boolean admit(Envelope incoming) {
+            public boolean admit(SentMessage incoming) {
                 return !isAnnouncement(incoming.message());
             }
         });
@@ -127,15 +131,16 @@ class HeapScenariosTest extends Scenarios {
 
     @Test
     void aFirstBatchWithoutAnnouncementsGetsNoVote() {
-        firstProposalIsRefusedWith(bundles ->
-                bundles.stream().filter(one -> !(one instanceof Announcement)).toList());
+        firstProposalIsRefusedWith(bundles -> bundles.stream()
+                .filter(one -> !(one instanceof HeapAnnouncement))
+                .toList());
     }
 
     @Test
     void aFirstBatchWithForgedAnnouncementsGetsNoVote() {
         firstProposalIsRefusedWith(bundles -> bundles.stream()
-                .map(one -> one instanceof Announcement real
-                        ? Announcement.of(
+                .map(one -> one instanceof HeapAnnouncement real
+                        ? HeapAnnouncement.of(
                                 replica(0).keys().genesis().id(),
                                 replica(0).keys().voteKey(),
                                 real.replica(),
@@ -178,22 +183,22 @@ class HeapScenariosTest extends Scenarios {
         commands(client, 1);
         long[] last = {1};
         List<PeerMessage.Propose> proposals = watch(PeerMessage.Propose.class, sent -> sent.to() == 1);
-        replica(3).lie(means -> new Liar() {
+        replica(3).lie(tools -> new Liar() {
             @Override
-            public List<Message> rewrite(Envelope outgoing) {
+            public List<Message> rewrite(SentMessage outgoing) {
                 return isAnnouncement(outgoing.message()) ? List.of() : List.of(outgoing.message());
             }
 
             @Override
             public void onTick() {
                 proposals.stream()
-                        .filter(proposal -> proposal.inline().stream().anyMatch(Announcement.class::isInstance))
+                        .filter(proposal -> proposal.inline().stream().anyMatch(HeapAnnouncement.class::isInstance))
                         .forEach(proposal -> last[0] = proposal.header().instance());
-                long heapBytes = means.chance(0.5) ? 1 : Long.MAX_VALUE;
+                long heapBytes = tools.chance(0.5) ? 1 : Long.MAX_VALUE;
                 // The leader is not told, in the hope that the others will blame it.
-                Message lie = new PeerMessage.Forward(Announcement.of(
-                        means.keys().genesis().id(), means.keys().voteKey(), 3, last[0], heapBytes));
-                List.of(1, 2).forEach(peer -> means.send(peer, lie));
+                Message lie = new PeerMessage.Forward(HeapAnnouncement.of(
+                        tools.keys().genesis().id(), tools.keys().voteKey(), 3, last[0], heapBytes));
+                List.of(1, 2).forEach(peer -> tools.send(peer, lie));
             }
         });
 
@@ -203,23 +208,23 @@ class HeapScenariosTest extends Scenarios {
         }
 
         assertThat(proposals)
-                .filteredOn(proposal -> proposal.inline().stream().anyMatch(Announcement.class::isInstance))
+                .filteredOn(proposal -> proposal.inline().stream().anyMatch(HeapAnnouncement.class::isInstance))
                 .extracting(proposal -> proposal.header().instance())
                 .satisfies(instances -> assertThat(Set.copyOf(instances)).hasSizeBetween(2, 4));
         assertThat(agreedMebibytes(0)).isEqualTo(512);
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
     }
 
     @Test
     void aRequestThatTheHeapFallsBelowIsNotOrderedAndItsClientGoesOn() {
         setup.maxRequestBytes = 8 << 20;
         SimulatedClient client = startWithHeaps(1024, 1024, 1024, 1024);
-        Job large = Job.COMMAND.sized(5 << 20, 16);
+        CallSpec large = CallSpec.COMMAND.sized(5 << 20, 16);
         assertThat(client.call(large).succeeded()).isTrue();
         cluster.run(11_000);
         List<ReplyMessage.Notice> notices = watch(ReplyMessage.Notice.class, sent -> sent.from() == 0);
-        Rule delayed = cluster.network().hold(sent -> sent.message() instanceof ClientMessage.Submit);
-        Attempt underWay = client.submit(large, 15_000);
+        NetworkRule delayed = cluster.network().hold(sent -> sent.message() instanceof ClientMessage.Submit);
+        CallOutcome underWay = client.submit(large, 15_000);
         for (int id : List.of(2, 3)) {
             replica(id).kill();
             startWith(id, 256);

@@ -3,29 +3,34 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Change;
-import io.quorate.chain.Notary;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Signer;
-import io.quorate.host.Event;
-import io.quorate.membership.Amendment;
+import io.quorate.host.CountedEvent;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
+import io.quorate.membership.ViewAmendment;
 import io.quorate.message.PeerMessage;
-import io.quorate.testkit.simulation.world.Rule;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.ReconfigurationBundle;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSignatures;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.testkit.simulation.clients.RepeatingCaller;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Changes of the members, each at its worst moment. */
-class MembershipScenariosTest extends Scenarios {
+class MembershipScenariosTest extends ScenarioTestBase {
     @Test
     void aGroupGrownToSevenToleratesTwoAndSurvivesARestartOfAll() {
-        start(new Setup());
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);
+        start(new SimulationSetup());
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 20);
         add(4, 5, 6);
         assertThat(cluster.view().f()).isEqualTo(2);
 
@@ -43,9 +48,9 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void aMemberRemovedDuringAPartitionStopsOnceItHearsOfIt() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
+        start(new SimulationSetup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
         SimulatedClient client = cluster.newClient();
-        Rule partition = cluster.isolate(0);
+        NetworkRule partition = cluster.isolate(0);
         cluster.operator().remove(0);
         cluster.awaitMembers();
         commands(client, 3);
@@ -58,13 +63,13 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void theKeysOfAReplicaThatHasLeftNeverComeBack() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
+        start(new SimulationSetup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
         Member old = cluster.view().member(4);
         cluster.operator().remove(4);
         cluster.await("it stops", replica(4)::isRetired);
         long view = replica(0).status().view();
 
-        cluster.operator().amend(new Amendment.Enlist(old), Change.ANY_LEADER);
+        cluster.operator().amend(new ViewAmendment.Enlist(old), ReconfigurationBundle.ANY_LEADER);
         cluster.run(5000);
         commands(cluster.newClient(), 1);
         assertThat(replica(0).status().view()).isEqualTo(view);
@@ -72,8 +77,8 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void anIdCanBeRemovedAndAddedAgain() {
-        start(new Setup().checkpointEvery(8));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);
+        start(new SimulationSetup().checkpointEvery(8));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 20);
         cluster.operator().remove(1);
         cluster.await("it stops", replica(1)::isRetired);
         load.awaitMore(40);
@@ -88,8 +93,10 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void aReplicaThatSleptWhileAllItsPeersWereReplacedRejoins() {
-        start(new Setup().members(FaultModel.BYZANTINE, 10, 11, 12, 13).checkpointEvery(8));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 20);
+        start(new SimulationSetup()
+                .members(FaultModel.BYZANTINE, 10, 11, 12, 13)
+                .checkpointEvery(8));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 20);
         replica(13).kill();
         // With lower ids, none of the newcomers is the one to dial.
         for (int id = 0; id < 3; id++) {
@@ -106,14 +113,14 @@ class MembershipScenariosTest extends Scenarios {
         replica(0).kill();
         load.awaitMore(10);
         load.stop();
-        assertThat(replica(13).times(Event.TRANSFERRED)).isPositive();
+        assertThat(replica(13).times(CountedEvent.TRANSFERRED)).isPositive();
         cluster.finish();
     }
 
     /** The search takes longer than a timer may, and the checkers must not take the one for the other. */
     @Test
     void aNewClientFindsTheLastOfALongLineOfMembers() {
-        start(new Setup().members(FaultModel.CRASH, 0));
+        start(new SimulationSetup().members(FaultModel.CRASH, 0));
         for (int id = 0; id < 40; id++) {
             add(id + 1);
             cluster.operator().remove(id);
@@ -127,8 +134,8 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void removingTheLeaderNeedsNoChangeOfRegency() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4).timeoutMillis(60_000));
-        Load load = cluster.newClient().keepCalling(Job.COMMAND, 0);
+        start(new SimulationSetup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4).timeoutMillis(60_000));
+        RepeatingCaller load = cluster.newClient().keepCalling(CallSpec.COMMAND, 0);
         load.awaitMore(5);
         long startMillis = cluster.nowMillis();
 
@@ -136,7 +143,7 @@ class MembershipScenariosTest extends Scenarios {
         cluster.await("it stops", replica(0)::isRetired);
         load.awaitMore(5);
 
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
         assertThat(cluster.nowMillis() - startMillis).as("simulated time").isLessThan(1000);
         load.stop();
         cluster.finish();
@@ -144,10 +151,10 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void aRemovedReplicaStaysWhileOnlyItHasTheDecision() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
+        start(new SimulationSetup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
         commands(cluster.newClient(), 1);
-        Rule accepts = cluster.network().drop(sent -> sent.to() != 4 && sent.is(Subject.Kind.ACCEPT));
-        Rule silence = cluster.network().drop(sent -> sent.from() == 4 && !sent.is(Subject.Kind.WRITE));
+        NetworkRule accepts = cluster.network().drop(sent -> sent.to() != 4 && sent.is(VoteSubject.Kind.ACCEPT));
+        NetworkRule silence = cluster.network().drop(sent -> sent.from() == 4 && !sent.is(VoteSubject.Kind.WRITE));
         cluster.operator().remove(4);
         cluster.await("it alone has decided", () -> replica(4).status().view() == 1);
         cluster.run(10_000);
@@ -162,7 +169,7 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void aNewcomerKilledAsItIsPromotedIsNoFault() {
-        start(new Setup());
+        start(new SimulationSetup());
         replica(3).kill();
         cluster.operator().enlist(4, 0);
         cluster.await("it is promoted", () -> cluster.view().member(4) != null);
@@ -170,15 +177,18 @@ class MembershipScenariosTest extends Scenarios {
         replica(4).start();
 
         // The quorum is now four, so this needs the newcomer's vote.
-        succeeds(cluster.newClient().call(Job.COMMAND));
+        succeeds(cluster.newClient().call(CallSpec.COMMAND));
         cluster.finish();
     }
 
     @Test
     void aLearnerThatNeverStartsCostsNothing() {
-        start(new Setup());
+        start(new SimulationSetup());
         cluster.operator()
-                .amend(new Amendment.Enlist(cluster.stage.keys.recruit(9).member()), Change.ANY_LEADER);
+                .amend(
+                        new ViewAmendment.Enlist(
+                                cluster.context.keys.newMemberKeys(9).member()),
+                        ReconfigurationBundle.ANY_LEADER);
         cluster.await("it is registered", () -> cluster.view().listed(9) != null);
         replica(0).kill();
 
@@ -189,31 +199,32 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void invalidChangesAreNeverOrdered() {
-        start(new Setup());
+        start(new SimulationSetup());
         Member taken = cluster.view().members().get(0);
-        cluster.operator().amend(new Amendment.SetF(2), Change.ANY_LEADER);
-        cluster.operator().amend(new Amendment.None(), 7);
-        cluster.operator().amend(new Amendment.Remove(2), 2);
-        cluster.operator().amend(new Amendment.Upgrade(0), Change.ANY_LEADER);
+        cluster.operator().amend(new ViewAmendment.SetF(2), ReconfigurationBundle.ANY_LEADER);
+        cluster.operator().amend(new ViewAmendment.None(), 7);
+        cluster.operator().amend(new ViewAmendment.Remove(2), 2);
+        cluster.operator().amend(new ViewAmendment.Upgrade(0), ReconfigurationBundle.ANY_LEADER);
         cluster.operator()
                 .amend(
-                        new Amendment.Enlist(new Member(8, "elsewhere", 1, taken.linkKey(), taken.voteKey())),
-                        Change.ANY_LEADER);
+                        new ViewAmendment.Enlist(new Member(8, "elsewhere", 1, taken.linkKey(), taken.voteKey())),
+                        ReconfigurationBundle.ANY_LEADER);
         cluster.run(10_000);
 
         commands(cluster.newClient(), 1);
         assertThat(cluster.view().number()).isZero();
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
         cluster.finish();
     }
 
     @Test
     void aChangeThatAClientSignedIsNotOrderedEvenByALeaderThatTakesItsWord() {
-        Setup unsigned = new Setup();
+        SimulationSetup unsigned = new SimulationSetup();
         unsigned.signed = false;
         start(unsigned);
-        Signer user = cluster.stage.keys.client("user0", cluster.view()).identityKey();
-        Change forged = Change.of(cluster.stage.keys.genesis().id(), user, 0, new Amendment.Remove(3), -1);
+        Signer user = cluster.context.keys.client("user0", cluster.view()).identityKey();
+        ReconfigurationBundle forged =
+                ReconfigurationBundle.of(cluster.context.keys.genesis().id(), user, 0, new ViewAmendment.Remove(3), -1);
         rewriteAt(0, message -> {
             if (!(message instanceof PeerMessage.Propose real)) {
                 return message;
@@ -239,29 +250,29 @@ class MembershipScenariosTest extends Scenarios {
 
     @Test
     void theVoteOfARemovedMemberCompletesNoCertificate() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
+        start(new SimulationSetup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4));
         View before = cluster.view();
         cluster.operator().remove(4);
         cluster.await("it stops", replica(4)::isRetired);
-        Subject stop = Subject.stop(1, 5);
-        Notary notary =
-                new Notary(cluster.stage.keys.genesis().id(), replica(4).keys().scheme());
+        VoteSubject stop = VoteSubject.stop(1, 5);
+        VoteSignatures signatures = new VoteSignatures(
+                cluster.context.keys.genesis().id(), replica(4).keys().scheme());
         List<Vote> votes = Stream.of(0, 1, 4)
-                .map(id -> notary.sign(before, stop, id, replica(id).keys().voteKey()))
+                .map(id -> signatures.sign(before, stop, id, replica(id).keys().voteKey()))
                 .toList();
-        long rejected = replica(2).times(Event.REJECTED_MESSAGE);
+        long rejected = replica(2).times(CountedEvent.REJECTED_MESSAGE);
 
-        cluster.network().send(0, 2, new PeerMessage.Stops(new Certificate(stop, votes)));
+        cluster.network().send(0, 2, new PeerMessage.Stops(new QuorumCertificate(stop, votes)));
         cluster.run(500);
 
-        assertThat(replica(2).times(Event.REJECTED_MESSAGE)).isEqualTo(rejected + 1);
+        assertThat(replica(2).times(CountedEvent.REJECTED_MESSAGE)).isEqualTo(rejected + 1);
         assertThat(regency(2)).isZero();
         cluster.finish();
     }
 
     @Test
     void aReplacedMemberIsShutOutAndItsSuccessorVotes() {
-        start(new Setup());
+        start(new SimulationSetup());
         SimulatedClient client = cluster.newClient();
         cluster.operator().enlist(0, 20_000);
         cluster.await("the old process stops", replica(0)::isRetired);

@@ -2,10 +2,16 @@ package io.quorate.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Operation;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.clients.SingleReplicaCaller;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.random.RevocationScenario;
+import io.quorate.testkit.simulation.random.SkipCommandScenario;
+import io.quorate.testkit.simulation.service.CallSpec;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -13,13 +19,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Revocations, backups and orders to skip. */
-class OperationsScenariosTest extends Scenarios {
+class OperationsScenariosTest extends ScenarioTestBase {
     @ParameterizedTest
-    @EnumSource(RevocationDrill.Cut.class)
-    void aReplicaThatMissesARevocationStopsServingWhateverALiarTellsIt(RevocationDrill.Cut cut) {
-        start(new Setup().checkpointEvery(4));
+    @EnumSource(RevocationScenario.Cut.class)
+    void aReplicaThatMissesARevocationStopsServingWhateverALiarTellsIt(RevocationScenario.Cut cut) {
+        start(new SimulationSetup().checkpointEvery(4));
         commands(cluster.newClient(), 10);
-        cluster.stage.traitors.add(2);
+        cluster.context.orderingLiars.add(2);
         rewriteAt(
                 2,
                 message -> message instanceof PeerMessage.Pong pong
@@ -30,7 +36,7 @@ class OperationsScenariosTest extends Scenarios {
                         && sent.to() == 3
                         && (sent.is(TransferMessage.class) || sent.is(PeerMessage.History.class)));
 
-        RevocationDrill drill = new RevocationDrill(cluster);
+        RevocationScenario drill = new RevocationScenario(cluster);
         drill.run(replica(3), cut);
 
         // The checker has seen that none of these came too late.
@@ -42,8 +48,8 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void aDirectCallThatTheServiceHoldsIsEndedOnceNoQuorumIsHeard() {
-        start(new Setup());
-        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        start(new SimulationSetup());
+        SingleReplicaCaller caller = new SingleReplicaCaller(cluster.context, "caller");
         cluster.run(1000);
         caller.call(replica(3), 60_000);
         cluster.run(20_000);
@@ -58,8 +64,8 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void directCallsThatEndTogetherDoSoInTheOrderInWhichTheyCame() {
-        start(new Setup());
-        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        start(new SimulationSetup());
+        SingleReplicaCaller caller = new SingleReplicaCaller(cluster.context, "caller");
         List<ReplyMessage.DirectReply> replies = watch(ReplyMessage.DirectReply.class, sent -> true);
         cluster.run(1000);
         for (int i = 0; i < 10; i++) {
@@ -76,12 +82,12 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void theConnectionsOfOneIdentityDoNotKeepAnotherFromItsBackup() {
-        start(new Setup());
-        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
-        List<LoneCaller> crowd = Stream.generate(() -> new LoneCaller(cluster.stage, "greedy"))
+        start(new SimulationSetup());
+        succeeds(cluster.newClient().call(CallSpec.of(RequestKind.CHECKPOINT)));
+        List<SingleReplicaCaller> crowd = Stream.generate(() -> new SingleReplicaCaller(cluster.context, "greedy"))
                 .limit(64)
                 .toList();
-        LoneCaller other = new LoneCaller(cluster.stage, "modest");
+        SingleReplicaCaller other = new SingleReplicaCaller(cluster.context, "modest");
         cluster.run(1000);
 
         crowd.forEach(connection -> connection.fetch(replica(3)));
@@ -95,21 +101,21 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void everyReplicaSendsTheBackupThatItDescribed() {
-        start(new Setup().stateBytes(600_000));
-        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
-        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        start(new SimulationSetup().stateBytes(600_000));
+        succeeds(cluster.newClient().call(CallSpec.of(RequestKind.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.context.backups == 4);
         cluster.finish();
     }
 
     @Test
     void aBackupHoldsNoResultThatAClientHasLeftUnacknowledged() {
-        start(new Setup());
+        start(new SimulationSetup());
         List<ReplyMessage.AuditReport> reports = watch(ReplyMessage.AuditReport.class, sent -> true);
         SimulatedClient asker = cluster.newClient();
-        succeeds(cluster.newClient().call(Job.COMMAND.sized(0, 200_000)));
+        succeeds(cluster.newClient().call(CallSpec.COMMAND.sized(0, 200_000)));
         cluster.run(500);
-        succeeds(asker.call(Job.of(Operation.CHECKPOINT)));
-        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        succeeds(asker.call(CallSpec.of(RequestKind.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.context.backups == 4);
 
         assertThat(reports).hasSize(4).allMatch(report -> report.bytes() < 100_000);
         cluster.finish();
@@ -117,13 +123,13 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void aRestartDoesNotWriteTheBackupsThatItReplays() {
-        start(new Setup().checkpointEvery(1000));
-        succeeds(cluster.newClient().call(Job.of(Operation.CHECKPOINT)));
-        cluster.await("each replica has sent it", () -> cluster.stage.backups == 4);
+        start(new SimulationSetup().checkpointEvery(1000));
+        succeeds(cluster.newClient().call(CallSpec.of(RequestKind.CHECKPOINT)));
+        cluster.await("each replica has sent it", () -> cluster.context.backups == 4);
         cluster.run(1000);
         replica(3).kill();
         replica(3).start();
-        LoneCaller caller = new LoneCaller(cluster.stage, "caller");
+        SingleReplicaCaller caller = new SingleReplicaCaller(cluster.context, "caller");
         cluster.run(5000);
         caller.fetch(replica(2));
         caller.fetch(replica(3));
@@ -138,28 +144,28 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void aBackupThatDoesNotFitOnTheDiskStopsNoReplica() {
-        start(new Setup().stateBytes(500_000));
+        start(new SimulationSetup().stateBytes(500_000));
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
         cluster.run(500);
         replica(1).fillDisk(250_000);
 
-        succeeds(client.call(Job.of(Operation.CHECKPOINT)));
-        cluster.await("the others have sent it", () -> cluster.stage.backups == 3);
+        succeeds(client.call(CallSpec.of(RequestKind.CHECKPOINT)));
+        cluster.await("the others have sent it", () -> cluster.context.backups == 3);
         commands(client, 3);
         cluster.run(1000);
 
         assertThat(replica(1).isRunning()).isTrue();
-        assertThat(cluster.stage.newestBackups).containsOnlyKeys(0, 2, 3);
+        assertThat(cluster.context.newestBackups).containsOnlyKeys(0, 2, 3);
         cluster.finish();
     }
 
     @Test
     void aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups() {
-        start(new Setup());
+        start(new SimulationSetup());
         SimulatedClient client = cluster.newClient();
         for (int backup = 0; backup < 13; backup++) {
-            succeeds(client.call(Job.of(Operation.CHECKPOINT)));
+            succeeds(client.call(CallSpec.of(RequestKind.CHECKPOINT)));
             cluster.run(2000);
             if (backup >= 6) {
                 assertThat(cluster.replicas().stream()
@@ -174,10 +180,10 @@ class OperationsScenariosTest extends Scenarios {
 
     @Test
     void aClusterGoesOnAlikeAfterASkippedCommand() {
-        start(new Setup().executesEarly());
+        start(new SimulationSetup().executesEarly());
         commands(cluster.newClient(), 3);
-        new SkipDrill(cluster).run();
-        assertThat(cluster.stage.skipped).containsExactly(4L);
+        new SkipCommandScenario(cluster).run();
+        assertThat(cluster.context.skipped).containsExactly(4L);
         cluster.finish();
     }
 }

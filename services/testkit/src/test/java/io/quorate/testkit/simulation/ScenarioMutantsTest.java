@@ -32,19 +32,23 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "old-keys-return",
-                                "ledger/Succession",
+                                "ledger/ViewTransition",
                                 "!ledger.views().bringsKeyBack(change.amendment().applyTo(view))",
                                 "true"),
                         MembershipScenariosTest.class,
                         "theKeysOfAReplicaThatHasLeftNeverComeBack"),
                 new Planted(
-                        new Mutant("silent-caller-served", "execution/Steps", "isSilent.test(command.origin)", "false"),
+                        new Mutant(
+                                "silent-caller-served",
+                                "execution/service/StepRunner",
+                                "isSilent.test(command.origin)",
+                                "false"),
                         TimerScenariosTest.class,
                         "aCallerThatHasGoneSilentIsGivenNothingAndIsToldSo"),
                 new Planted(
                         new Mutant(
                                 "idle-cluster-counts-no-silence",
-                                "execution/Machine",
+                                "execution/state/ReplicatedStateMachine",
                                 "Math.min(earliest, silence.nextTickMillis())",
                                 "earliest"),
                         TimerScenariosTest.class,
@@ -75,7 +79,10 @@ class ScenarioMutantsTest {
                         "aQuietClusterThatIsOftenBackedUpCheckpointsSoThatARestartReplaysFewBackups"),
                 new Planted(
                         new Mutant(
-                                "backups-hold-results", "execution/Preamble", "write(out, false)", "write(out, true)"),
+                                "backups-hold-results",
+                                "execution/state/LibraryState",
+                                "write(out, false)",
+                                "write(out, true)"),
                         OperationsScenariosTest.class,
                         "aBackupHoldsNoResultThatAClientHasLeftUnacknowledged"),
                 new Planted(
@@ -89,13 +96,17 @@ class ScenarioMutantsTest {
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowReadsHoldUpNoOtherIdentity"),
                 new Planted(endlessTurns, SlowCallsScenariosTest.class, "slowDirectCallsHoldUpNoOtherIdentity"),
                 new Planted(
-                        new Mutant("reads-never-end", "execution/Responder", "host.now() >= endMillis", "false"),
+                        new Mutant(
+                                "reads-never-end",
+                                "execution/replies/ClientResponder",
+                                "host.now() >= endMillis",
+                                "false"),
                         SlowCallsScenariosTest.class,
                         "aReadOfManySlowQuestionsIsGivenUpAfterASecond"),
                 new Planted(
                         new Mutant(
                                 "waiting-call-delays-revocation",
-                                "execution/DirectCalls",
+                                "execution/replies/DirectCallDispatcher",
                                 "allMatch(call -> call.instance <= machine.ledger().instance())",
                                 "allMatch(call -> call.begun)"),
                         SlowCallsScenariosTest.class,
@@ -103,7 +114,7 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "date-never-returns",
-                                "ordering/Dates",
+                                "ordering/proposals/BatchDateRules",
                                 "aheadMillis > 3 * host.settings().clockToleranceMillis()",
                                 "false"),
                         ClockScenariosTest.class,
@@ -111,20 +122,23 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "date-may-swing",
-                                "ordering/Dates",
+                                "ordering/proposals/BatchDateRules",
                                 "lastMillis - wallMillis <= 2 * toleranceMillis",
                                 "false"),
                         ClockScenariosTest.class,
                         "aLeaderCannotMakeTimeRaceByMovingTheDateBackAndForth"),
                 new Planted(
                         new Mutant(
-                                "date-may-stand-still", "ordering/Dates", "? 4 * toleranceMillis", "? Long.MAX_VALUE"),
+                                "date-may-stand-still",
+                                "ordering/proposals/BatchDateRules",
+                                "? 4 * toleranceMillis",
+                                "? Long.MAX_VALUE"),
                         ClockScenariosTest.class,
                         "aLeaderCannotHoldTimeStillInTheFuture"),
                 new Planted(
                         new Mutant(
                                 "first-heap-optional",
-                                "ordering/ProposalRules",
+                                "ordering/proposals/ProposalRules",
                                 "ledger.agreedHeapAfter(batch.bundles()) == null",
                                 "false"),
                         HeapScenariosTest.class,
@@ -132,7 +146,7 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "announcement-may-be-forged",
-                                "ordering/ProposalRules",
+                                "ordering/proposals/ProposalRules",
                                 "? announcements.isSigned(announcement, ledger)",
                                 "? true"),
                         HeapScenariosTest.class,
@@ -140,7 +154,7 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "announcement-censored",
-                                "ordering/Announcements",
+                                "ordering/proposals/HeapAnnouncements",
                                 "one.sinceMillis < oldestMillis",
                                 "false"),
                         HeapScenariosTest.class,
@@ -148,13 +162,14 @@ class ScenarioMutantsTest {
                 new Planted(
                         new Mutant(
                                 "request-ignores-heap",
-                                "ordering/pending/Authenticator",
-                                "new SizeLimit(most, ledger.agreedHeap()).bytes()",
+                                "ordering/pending/BundleAuthenticator",
+                                "new RequestSizeLimit(most, ledger.agreedHeap()).bytes()",
                                 "most"),
                         HeapScenariosTest.class,
                         "aRequestThatTheHeapFallsBelowIsNotOrderedAndItsClientGoesOn"),
                 new Planted(
-                        new Mutant("smallest-heap-believed", "ledger/Heaps", "sizes[quorum.liars()]", "sizes[0]"),
+                        new Mutant(
+                                "smallest-heap-believed", "ledger/AnnouncedHeaps", "sizes[quorum.liars()]", "sizes[0]"),
                         HeapScenariosTest.class,
                         "theFirstRequestBringsTheSecondSmallestHeapAndTheSmallestReplicaWarns"));
     }

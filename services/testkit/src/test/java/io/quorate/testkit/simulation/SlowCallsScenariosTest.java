@@ -3,23 +3,29 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Order;
 import io.quorate.crypto.Digest;
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
+import io.quorate.protocol.batch.IdentityKeyUpdate;
+import io.quorate.testkit.simulation.clients.AdministratorOrderCall;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.clients.SingleReplicaCaller;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 /** One identity gives a replica seconds of slow calls that are not ordered. */
-class SlowCallsScenariosTest extends Scenarios {
+class SlowCallsScenariosTest extends ScenarioTestBase {
     private static final int CALLS = 250;
-    private static final Job SLOW = Job.READ.taking(20);
-    private static final Job BLOCKING = SLOW.ending(Job.Ending.BLOCKS);
+    private static final CallSpec SLOW = CallSpec.READ.taking(20);
+    private static final CallSpec BLOCKING = SLOW.ending(CallSpec.Ending.BLOCKS);
 
     private SimulatedClient writer;
-    private LoneCaller greedy;
+    private SingleReplicaCaller greedy;
 
     @Test
     void slowReadsHoldUpNoOtherIdentity() {
@@ -37,7 +43,7 @@ class SlowCallsScenariosTest extends Scenarios {
         greedy.read(replica(0), Collections.nCopies(CALLS, SLOW));
         cluster.run(20);
 
-        Attempt write = writer.submit(Job.COMMAND);
+        CallOutcome write = writer.submit(CallSpec.COMMAND);
         cluster.run(1500);
         succeeds(write);
     }
@@ -47,40 +53,40 @@ class SlowCallsScenariosTest extends Scenarios {
         startIdle();
         SimulatedClient latecomer = cluster.newClient();
         commands(latecomer, 1);
-        writer.keepCalling(Job.COMMAND.taking(5), 0);
+        writer.keepCalling(CallSpec.COMMAND.taking(5), 0);
         cluster.run(2000);
         greedy.call(replica(0), 5000);
         greedy.call(replica(0), BLOCKING.taking(100));
         greedy.call(replica(0), BLOCKING.taking(4000));
         greedy.call(replica(0), BLOCKING);
         cluster.run(500);
-        latecomer.submit(Job.COMMAND); // It waits behind the long call, and so competes all the while.
+        latecomer.submit(CallSpec.COMMAND); // It waits behind the long call, and so competes all the while.
         cluster.run(4000);
         assertThat(greedy.served(replica(0), ReplyMessage.DirectReply.class))
                 .as("the first call is with the service, and the last waits")
                 .isEqualTo(2);
 
-        Administrator.order(cluster.stage, new Order("greedy", Digest.ZERO), () -> {});
+        AdministratorOrderCall.order(cluster.context, new IdentityKeyUpdate("greedy", Digest.ZERO), () -> {});
         cluster.run(10_000);
         assertThat(greedy.served(replica(0), ReplyMessage.DirectReply.class)).isEqualTo(2);
         assertThat(greedy.refusals()).isEqualTo(2);
     }
 
     private void startIdle() {
-        Setup setup = new Setup().members(FaultModel.CRASH, 0);
+        SimulationSetup setup = new SimulationSetup().members(FaultModel.CRASH, 0);
         setup.measured = true;
         start(setup);
         writer = cluster.newClient();
-        greedy = new LoneCaller(cluster.stage, "greedy");
+        greedy = new SingleReplicaCaller(cluster.context, "greedy");
         commands(writer, 1);
         cluster.run(2000);
     }
 
-    private void holdUpNobody(Consumer<LoneCaller> slowCall, Class<? extends Message> answer) {
+    private void holdUpNobody(Consumer<SingleReplicaCaller> slowCall, Class<? extends Message> answer) {
         startIdle();
-        LoneCaller modest = new LoneCaller(cluster.stage, "modest");
+        SingleReplicaCaller modest = new SingleReplicaCaller(cluster.context, "modest");
         // The calls wait for this command, and so are all ready at one moment.
-        writer.submit(Job.COMMAND.taking(100));
+        writer.submit(CallSpec.COMMAND.taking(100));
         cluster.run(20);
         for (int i = 0; i < CALLS; i++) {
             slowCall.accept(greedy);

@@ -3,33 +3,39 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.WaitEndedException;
-import io.quorate.chain.Operation;
 import io.quorate.crypto.Digest;
-import io.quorate.host.Event;
+import io.quorate.host.CountedEvent;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.testkit.simulation.world.Rule;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.RepeatingCaller;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Timers, parked commands and the guard of backups, under faults. */
-class TimerScenariosTest extends Scenarios {
-    private static final Job PARKS = Job.COMMAND.ending(Job.Ending.PARKS);
+class TimerScenariosTest extends ScenarioTestBase {
+    private static final CallSpec PARKS = CallSpec.COMMAND.ending(CallSpec.Ending.PARKS);
 
     /** Returns once every replica has executed the command, and its timer has yet to fire. */
-    private Attempt park(SimulatedClient client, Job job) {
+    private CallOutcome park(SimulatedClient client, CallSpec spec) {
         commands(client, 1);
-        Attempt attempt = client.submit(job);
+        CallOutcome outcome = client.submit(spec);
         cluster.await("it is parked", () -> IntStream.range(0, 4).allMatch(id -> cluster.commandsIn(id) == 2));
-        assertThat(attempt.isDone()).isFalse();
-        return attempt;
+        assertThat(outcome.isDone()).isFalse();
+        return outcome;
     }
 
-    private static Setup parkingForFifteenSeconds() {
-        Setup setup = new Setup().sessionTimeoutMillis(3_600_000);
+    private static SimulationSetup parkingForFifteenSeconds() {
+        SimulationSetup setup = new SimulationSetup().sessionTimeoutMillis(3_600_000);
         setup.extraParkedMillis = 15_000;
         return setup;
     }
@@ -38,105 +44,106 @@ class TimerScenariosTest extends Scenarios {
     void aCallerThatHasGoneSilentIsGivenNothingAndIsToldSo() {
         start(parkingForFifteenSeconds());
         SimulatedClient client = cluster.newClient();
-        Attempt attempt = park(client, PARKS);
-        Rule cut = cluster.network().drop(sent -> sent.from() == client.address() || sent.to() == client.address());
+        CallOutcome outcome = park(client, PARKS);
+        NetworkRule cut =
+                cluster.network().drop(sent -> sent.from() == client.address() || sent.to() == client.address());
         cluster.await("the timer fires", () -> cluster.commandsIn(0) == 3);
         cut.lift();
-        cluster.await("the caller hears", attempt::isDone);
-        assertThat(attempt.failure()).isInstanceOf(WaitEndedException.class);
+        cluster.await("the caller hears", outcome::isDone);
+        assertThat(outcome.failure()).isInstanceOf(WaitEndedException.class);
         cluster.finish();
     }
 
     @Test
     void aCallerThatOnlyWaitsIsNotSilent() {
         start(parkingForFifteenSeconds());
-        Attempt attempt = park(cluster.newClient(), PARKS);
-        cluster.await("the timer answers", attempt::isDone);
-        succeeds(attempt);
+        CallOutcome outcome = park(cluster.newClient(), PARKS);
+        cluster.await("the timer answers", outcome::isDone);
+        succeeds(outcome);
         cluster.finish();
     }
 
     @Test
     void anOutageOfAnyLengthMakesNoCallerSilent() {
         start(parkingForFifteenSeconds());
-        Attempt attempt = park(cluster.newClient(), PARKS);
+        CallOutcome outcome = park(cluster.newClient(), PARKS);
         cluster.replicas().forEach(SimulatedReplica::kill);
         cluster.run(20_000);
         cluster.replicas().forEach(SimulatedReplica::start);
-        cluster.await("the timer answers", attempt::isDone);
-        succeeds(attempt);
+        cluster.await("the timer answers", outcome::isDone);
+        succeeds(outcome);
         cluster.finish();
     }
 
     @Test
     void aTimerTakesOneEmptyBatchInAnIdleCluster() {
-        start(new Setup());
-        Attempt attempt = park(cluster.newClient(), PARKS);
+        start(new SimulationSetup());
+        CallOutcome outcome = park(cluster.newClient(), PARKS);
         long decided = replica(0).status().decided();
 
-        cluster.await("the timer answers", attempt::isDone);
+        cluster.await("the timer answers", outcome::isDone);
 
-        succeeds(attempt);
+        succeeds(outcome);
         assertThat(replica(0).status().decided()).isEqualTo(decided + 1);
         cluster.finish();
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
     }
 
     @Test
     void aLeaderThatSitsOnATimerIsReplaced() {
-        start(new Setup().sessionTimeoutMillis(3_600_000));
-        Attempt attempt = park(cluster.newClient(), PARKS);
+        start(new SimulationSetup().sessionTimeoutMillis(3_600_000));
+        CallOutcome outcome = park(cluster.newClient(), PARKS);
         cluster.network()
                 .drop(sent ->
                         sent.from() == 0 && (sent.is(PeerMessage.Propose.class) || sent.is(PeerMessage.Ballot.class)));
 
-        cluster.await("the timer answers", attempt::isDone);
+        cluster.await("the timer answers", outcome::isDone);
 
-        succeeds(attempt);
+        succeeds(outcome);
         assertThat(regency(1)).isPositive();
         cluster.finish();
     }
 
     @Test
     void aLostAnswerComesFromReplicasThatHaveItOnlyFromATransfer() {
-        start(new Setup().checkpointEvery(4));
-        Rule loss = cluster.network().drop(sent -> sent.is(ReplyMessage.LateReply.class));
-        Attempt attempt = park(cluster.newClient(), PARKS.sized(0, 5000));
+        start(new SimulationSetup().checkpointEvery(4));
+        NetworkRule loss = cluster.network().drop(sent -> sent.is(ReplyMessage.LateReply.class));
+        CallOutcome outcome = park(cluster.newClient(), PARKS.sized(0, 5000));
         SimulatedClient other = cluster.newClient();
         commands(other, 1);
-        succeeds(other.call(Job.COMMAND.ending(Job.Ending.WAKES)));
+        succeeds(other.call(CallSpec.COMMAND.ending(CallSpec.Ending.WAKES)));
         for (SimulatedReplica replica : cluster.replicas()) {
             commands(other, 20);
             replica.wipe();
             replica.start();
-            cluster.await("it votes again", () -> replica.isVoting() && replica.times(Event.TRANSFERRED) > 0);
+            cluster.await("it votes again", () -> replica.isVoting() && replica.times(CountedEvent.TRANSFERRED) > 0);
         }
-        assertThat(attempt.isDone()).isFalse();
+        assertThat(outcome.isDone()).isFalse();
 
         loss.lift();
 
-        cluster.await("the answer arrives", attempt::isDone);
-        succeeds(attempt);
+        cluster.await("the answer arrives", outcome::isDone);
+        succeeds(outcome);
         cluster.finish();
     }
 
     @Test
     void aClientThatKeepsAskingForItsAnswersPaysForThemAndIsPaused() {
-        start(new Setup());
+        start(new SimulationSetup());
         SimulatedClient client = cluster.newClient();
         List<ReplyMessage.LateReply> sent = watch(ReplyMessage.LateReply.class, envelope -> envelope.from() == 0);
-        Rule loss = cluster.network().drop(envelope -> envelope.is(ReplyMessage.LateReply.class));
+        NetworkRule loss = cluster.network().drop(envelope -> envelope.is(ReplyMessage.LateReply.class));
         park(client, PARKS);
         cluster.await("the timer answers", () -> !sent.isEmpty());
 
-        Load other = cluster.newClient().keepCalling(Job.COMMAND, 10);
+        RepeatingCaller other = cluster.newClient().keepCalling(CallSpec.COMMAND, 10);
         ClientMessage.AskLate ask = new ClientMessage.AskLate(sent.get(0).session(), 0, true);
-        for (int round = 0; round < 200 && cluster.times(Event.PAUSED_SENDER) == 0; round++) {
+        for (int round = 0; round < 200 && cluster.times(CountedEvent.PAUSED_SENDER) == 0; round++) {
             IntStream.range(0, 500).forEach(i -> cluster.network().send(client.address(), 0, ask));
             cluster.run(10);
         }
 
-        assertThat(cluster.times(Event.PAUSED_SENDER)).isPositive();
+        assertThat(cluster.times(CountedEvent.PAUSED_SENDER)).isPositive();
         assertThat(sent).hasSizeGreaterThan(1);
         loss.lift();
         other.stop();
@@ -145,7 +152,7 @@ class TimerScenariosTest extends Scenarios {
 
     @Test
     void theSessionOfAVanishedClientEndsInAnIdleCluster() {
-        start(new Setup().sessionTimeoutMillis(5000));
+        start(new SimulationSetup().sessionTimeoutMillis(5000));
         SimulatedClient client = cluster.newClient();
         commands(client, 1);
 
@@ -157,16 +164,16 @@ class TimerScenariosTest extends Scenarios {
 
     @Test
     void aClientThatMayNotBackUpGetsNoByteOfABackupWhoseDigestItKnows() {
-        Setup setup = new Setup().checkpointEvery(4);
+        SimulationSetup setup = new SimulationSetup().checkpointEvery(4);
         setup.barredFromBackups = SimulatedClient.identity(0);
         start(setup);
         SimulatedClient barred = cluster.newClient();
         SimulatedClient allowed = cluster.newClient();
         commands(barred, 5);
         commands(allowed, 5);
-        succeeds(allowed.call(Job.of(Operation.CHECKPOINT)));
+        succeeds(allowed.call(CallSpec.of(RequestKind.CHECKPOINT)));
         cluster.run(1000);
-        Digest digest = cluster.stage.newestBackups.get(0);
+        Digest digest = cluster.context.newestBackups.get(0);
 
         assertThat(fetch(allowed, digest)).isNotEmpty();
         assertThat(fetch(barred, digest)).isEmpty();

@@ -3,16 +3,23 @@ package io.quorate.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Subject;
-import io.quorate.host.Event;
-import io.quorate.membership.Forecast;
+import io.quorate.host.CountedEvent;
+import io.quorate.membership.LatencyForecast;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
 import io.quorate.message.TransferMessage;
-import io.quorate.testkit.simulation.world.Rule;
-import io.quorate.testkit.simulation.world.Sites;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.testkit.simulation.clients.AdministratorOrderCall;
+import io.quorate.testkit.simulation.clients.CallOutcome;
+import io.quorate.testkit.simulation.clients.RepeatingCaller;
+import io.quorate.testkit.simulation.clients.SimulatedClient;
+import io.quorate.testkit.simulation.cluster.SimulatedReplica;
+import io.quorate.testkit.simulation.cluster.SimulationSetup;
+import io.quorate.testkit.simulation.service.CallSpec;
+import io.quorate.testkit.simulation.world.NetworkRule;
+import io.quorate.testkit.simulation.world.SiteDistances;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,7 +28,7 @@ import org.assertj.core.data.Offset;
 import org.junit.jupiter.api.Test;
 
 /** Weights, tentative replies and distance. */
-class WideAreaScenariosTest extends Scenarios {
+class WideAreaScenariosTest extends ScenarioTestBase {
     /** Three sites that are near each other, and two far from everything. */
     private static final double[][] ROUND_TRIPS = {
         {0, 40, 60, 200, 260},
@@ -31,8 +38,8 @@ class WideAreaScenariosTest extends Scenarios {
         {260, 240, 280, 300, 0}
     };
 
-    private static Setup five() {
-        return new Setup()
+    private static SimulationSetup five() {
+        return new SimulationSetup()
                 .members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4)
                 .heavy(0, 1)
                 .repliesTentatively();
@@ -45,9 +52,9 @@ class WideAreaScenariosTest extends Scenarios {
         return client;
     }
 
-    private long millisOf(SimulatedClient client, Job job) {
+    private long millisOf(SimulatedClient client, CallSpec spec) {
         long startMillis = cluster.nowMillis();
-        succeeds(client.call(job));
+        succeeds(client.call(spec));
         long millis = cluster.nowMillis() - startMillis;
         cluster.run(400);
         return millis;
@@ -61,24 +68,26 @@ class WideAreaScenariosTest extends Scenarios {
         replica(4).kill();
         commands(client, 3);
         List<ClientMessage.Submit> ordered = watch(ClientMessage.Submit.class, sent -> true);
-        succeeds(client.call(Job.READ));
+        succeeds(client.call(CallSpec.READ));
         assertThat(ordered).isEmpty();
 
         replica(3).start();
         replica(4).start();
         cluster.run(2000);
         cluster.network().drop(sent -> sent.touches(0) || sent.touches(1));
-        Attempt read = client.submit(Job.READ);
-        Attempt command = client.submit(Job.COMMAND);
+        CallOutcome read = client.submit(CallSpec.READ);
+        CallOutcome command = client.submit(CallSpec.COMMAND);
         cluster.run(10_000);
-        assertThat(List.of(read, command)).noneMatch(Attempt::isDone);
-        assertThat(cluster.times(Event.NEW_REGENCY)).isZero();
+        assertThat(List.of(read, command)).noneMatch(CallOutcome::isDone);
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY)).isZero();
         cluster.finish();
     }
 
     @Test
     void aLearnerWaitsWhileOnlyTheWeightsMakeAQuorum() {
-        start(new Setup().members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5).heavy(0, 1));
+        start(new SimulationSetup()
+                .members(FaultModel.BYZANTINE, 0, 1, 2, 3, 4, 5)
+                .heavy(0, 1));
         SimulatedClient client = opened();
         List.of(3, 4, 5).forEach(id -> replica(id).kill());
         cluster.operator().enlist(6, 0);
@@ -106,7 +115,7 @@ class WideAreaScenariosTest extends Scenarios {
                         : message);
         List<PeerMessage.Sync> syncs = watch(PeerMessage.Sync.class, sent -> sent.from() == 1);
         List<PeerMessage.Ballot> writes =
-                watch(PeerMessage.Ballot.class, sent -> sent.from() != 1 && sent.is(Subject.Kind.WRITE));
+                watch(PeerMessage.Ballot.class, sent -> sent.from() != 1 && sent.is(VoteSubject.Kind.WRITE));
         replica(0).kill();
         commands(client, 1);
         assertThat(syncs).isNotEmpty().allMatch(sync -> sync.reports().size() == 3);
@@ -119,8 +128,8 @@ class WideAreaScenariosTest extends Scenarios {
         start(five());
         SimulatedClient client = opened();
         long decided = replica(0).status().decided();
-        Rule accepts = cluster.network().drop(sent -> sent.is(Subject.Kind.ACCEPT));
-        Rule far = cluster.network().drop(sent -> sent.to() >= 3);
+        NetworkRule accepts = cluster.network().drop(sent -> sent.is(VoteSubject.Kind.ACCEPT));
+        NetworkRule far = cluster.network().drop(sent -> sent.to() >= 3);
         commands(client, 1);
         assertThat(cluster.replicas()).allMatch(replica -> replica.status().decided() == decided);
         client.kill();
@@ -130,7 +139,7 @@ class WideAreaScenariosTest extends Scenarios {
         // Without the old leader, which was one of the three that knew.
         IntStream.range(1, 5).forEach(id -> replica(id).start());
         commands(cluster.newClient(), 1);
-        assertThat(cluster.times(Event.BOUND_SYNC)).isPositive();
+        assertThat(cluster.times(CountedEvent.BOUND_SYNC)).isPositive();
         cluster.finish();
     }
 
@@ -139,9 +148,9 @@ class WideAreaScenariosTest extends Scenarios {
         start(five());
         SimulatedClient writer = opened();
         SimulatedClient reader = opened();
-        Rule accepts = cluster.network().hold(sent -> sent.is(Subject.Kind.ACCEPT));
+        NetworkRule accepts = cluster.network().hold(sent -> sent.is(VoteSubject.Kind.ACCEPT));
         commands(writer, 1);
-        Attempt read = reader.submit(Job.READ);
+        CallOutcome read = reader.submit(CallSpec.READ);
         cluster.run(500);
         assertThat(read.isDone()).isFalse();
         accepts.lift();
@@ -155,11 +164,11 @@ class WideAreaScenariosTest extends Scenarios {
         start(five());
         SimulatedClient client = opened();
         List<ReplyMessage.Tentative> sent = watch(ReplyMessage.Tentative.class, any -> true);
-        cluster.network().drop(vote -> vote.is(Subject.Kind.WRITE) && vote.to() >= 2);
-        Attempt attempt = client.submit(Job.COMMAND);
+        cluster.network().drop(vote -> vote.is(VoteSubject.Kind.WRITE) && vote.to() >= 2);
+        CallOutcome outcome = client.submit(CallSpec.COMMAND);
         cluster.run(500);
         assertThat(sent).hasSize(2);
-        assertThat(attempt.isDone()).isFalse();
+        assertThat(outcome.isDone()).isFalse();
         cluster.finish();
     }
 
@@ -167,23 +176,23 @@ class WideAreaScenariosTest extends Scenarios {
     void anOrderAndAnAuditGetNoTentativeReplyNorDoesAServiceThatMayNotRunEarly() {
         start(five());
         SimulatedClient client = opened();
-        succeeds(client.call(Job.of(Operation.AUDIT)));
-        Administrator.revoke(cluster.stage, "nobody");
-        cluster.await("it is revoked", () -> !cluster.stage.revoked.isEmpty());
-        assertThat(cluster.times(Event.REPLIED_TENTATIVELY)).isBetween(1L, 5L);
+        succeeds(client.call(CallSpec.of(RequestKind.AUDIT)));
+        AdministratorOrderCall.revoke(cluster.context, "nobody");
+        cluster.await("it is revoked", () -> !cluster.context.revoked.isEmpty());
+        assertThat(cluster.times(CountedEvent.REPLIED_TENTATIVELY)).isBetween(1L, 5L);
 
-        Setup late = five();
+        SimulationSetup late = five();
         late.executesEarly = false;
         start(late);
         commands(cluster.newClient(), 3);
-        assertThat(cluster.times(Event.REPLIED_TENTATIVELY)).isZero();
+        assertThat(cluster.times(CountedEvent.REPLIED_TENTATIVELY)).isZero();
     }
 
     @Test
     void latencyIsAsPredictedFromWhatTheReplicasMeasure() {
-        start(five().sites(new Sites(ROUND_TRIPS)));
+        start(five().sites(new SiteDistances(ROUND_TRIPS)));
         List<SimulatedClient> clients = Stream.generate(this::opened).limit(5).toList();
-        Forecast forecast = new Forecast(
+        LatencyForecast forecast = new LatencyForecast(
                 cluster.view(),
                 (from, to) -> replica(from).status().roundTrips().stream()
                         .filter(trip -> trip.peer() == to)
@@ -192,9 +201,9 @@ class WideAreaScenariosTest extends Scenarios {
                         .millis(),
                 true);
         for (int site = 0; site < 5; site++) {
-            assertThat((double) millisOf(clients.get(site), Job.COMMAND))
+            assertThat((double) millisOf(clients.get(site), CallSpec.COMMAND))
                     .isCloseTo(forecast.commandMillis(0, List.of(0, 1))[site], Offset.offset(12.0));
-            assertThat((double) millisOf(clients.get(site), Job.READ))
+            assertThat((double) millisOf(clients.get(site), CallSpec.READ))
                     .isCloseTo(forecast.queryMillis(List.of(0, 1))[site], Offset.offset(12.0));
         }
     }
@@ -204,13 +213,13 @@ class WideAreaScenariosTest extends Scenarios {
         double[][] millis = new double[5][5];
         IntStream.range(0, 5)
                 .forEach(from -> Arrays.setAll(millis[from], to -> from == to ? 0 : Math.max(from, to) < 3 ? 40 : 80));
-        start(five().sites(new Sites(millis)));
+        start(five().sites(new SiteDistances(millis)));
 
         // Six at the first site, each of which has begun with a random replier.
         for (int i = 0; i < 6; i++) {
             SimulatedClient client = opened();
             IntStream.range(1, 5).forEach(site -> cluster.newClient().kill());
-            Job small = i % 2 == 0 ? Job.READ : Job.COMMAND;
+            CallSpec small = i % 2 == 0 ? CallSpec.READ : CallSpec.COMMAND;
             long smallMillis = millisOf(client, small);
             millisOf(client, small.sized(0, 4000));
             assertThat(millisOf(client, small.sized(0, 4000))).isLessThan(smallMillis + 10);
@@ -222,13 +231,13 @@ class WideAreaScenariosTest extends Scenarios {
     void aGroupWhoseRoundTripsExceedItsTimeoutKeepsItsLeaderAndStillReplacesADeadOne() {
         double[][] far = new double[4][4];
         IntStream.range(0, 4).forEach(from -> Arrays.setAll(far[from], to -> from == to ? 0 : 1200));
-        start(new Setup().sites(new Sites(far)));
+        start(new SimulationSetup().sites(new SiteDistances(far)));
         cluster.run(3000);
-        List<Load> loads = Stream.generate(() -> cluster.newClient().keepCalling(Job.COMMAND, 10))
+        List<RepeatingCaller> loads = Stream.generate(() -> cluster.newClient().keepCalling(CallSpec.COMMAND, 10))
                 .limit(4)
                 .toList();
         loads.get(3).awaitMore(15);
-        assertThat(cluster.times(Event.NEW_REGENCY) + cluster.times(Event.FORWARDED))
+        assertThat(cluster.times(CountedEvent.NEW_REGENCY) + cluster.times(CountedEvent.FORWARDED))
                 .isZero();
         cluster.isolate(0);
         loads.get(3).awaitMore(5);
@@ -237,18 +246,18 @@ class WideAreaScenariosTest extends Scenarios {
 
     @Test
     void losingAHeavyReplicaOrTheLeadersSiteOnlySlowsTheGroup() {
-        start(five().sites(new Sites(ROUND_TRIPS)));
-        List<Load> loads = Stream.generate(() -> cluster.newClient().keepCalling(Job.COMMAND, 100))
+        start(five().sites(new SiteDistances(ROUND_TRIPS)));
+        List<RepeatingCaller> loads = Stream.generate(() -> cluster.newClient().keepCalling(CallSpec.COMMAND, 100))
                 .limit(5)
                 .toList();
         for (int lost : List.of(1, 0)) {
-            Rule silence = cluster.network().drop(sent -> sent.touches(lost));
+            NetworkRule silence = cluster.network().drop(sent -> sent.touches(lost));
             loads.get(4).awaitMore(30);
             assertThat(regency(2)).isEqualTo(lost == 0 ? 1 : 0);
             silence.lift();
             loads.get(4).awaitMore(10);
         }
-        loads.forEach(Load::stop);
+        loads.forEach(RepeatingCaller::stop);
         assertThat(loads).allMatch(load -> load.failures() == 0);
         cluster.finish();
     }
@@ -257,9 +266,9 @@ class WideAreaScenariosTest extends Scenarios {
     void aStateCrossesALongLinkInFewerRoundTripsThanAFixedWindowTakes() {
         double[][] far = {{0, 200}, {200, 0}};
         int chunks = 96;
-        start(new Setup()
+        start(new SimulationSetup()
                 .members(FaultModel.CRASH, 0, 1, 2)
-                .sites(new Sites(far))
+                .sites(new SiteDistances(far))
                 .checkpointEvery(4)
                 .stateBytes(chunks * TransferMessage.Chunk.BYTES)
                 .segmentBytes(4096));
@@ -277,22 +286,25 @@ class WideAreaScenariosTest extends Scenarios {
     void aSessionThatWasRenewedJustInTimeCostsNoEmptyBatch() {
         double[][] far = new double[4][4];
         IntStream.range(0, 4).forEach(from -> Arrays.setAll(far[from], to -> from == to ? 0 : 260));
-        start(new Setup().executesEarly().sites(new Sites(far)).sessionTimeoutMillis(1300));
+        start(new SimulationSetup()
+                .executesEarly()
+                .sites(new SiteDistances(far))
+                .sessionTimeoutMillis(1300));
         commands(cluster.newClient(), 1);
         commands(cluster.newClient(), 1);
-        long decided = cluster.stage.decisions.highest();
+        long decided = cluster.context.decisions.highest();
         cluster.run(20_000);
-        assertThat(cluster.stage.decisions.after(decided))
+        assertThat(cluster.context.decisions.after(decided))
                 .isNotEmpty()
                 .noneMatch(decision -> decision.batch().bundles().isEmpty());
     }
 
     @Test
     void theStudyCountsEveryVote() {
-        Study.Finding tuned = Study.of(ROUND_TRIPS, 5, 1, true);
+        WideAreaStudy.Finding tuned = WideAreaStudy.of(ROUND_TRIPS, 5, 1, true);
         assertThat(tuned.quorum()).isEqualTo(3);
         assertThat(tuned.commandMillis())
-                .isLessThan(Study.of(ROUND_TRIPS, 5, 1, false).commandMillis() / 2);
+                .isLessThan(WideAreaStudy.of(ROUND_TRIPS, 5, 1, false).commandMillis() / 2);
         assertThat(tuned.votes()).isBetween(4L + 2 * 3 * 4, 2 * (4L + 2 * 5 * 4));
     }
 }

@@ -23,7 +23,7 @@ public final class Barrier {
     /** Arrives, and returns whether all did in time. An arrival stays, and counts once however often it is made. */
     public boolean await(String party, Duration timeout) throws InterruptedException {
         Tuple arrival = Tuple.of("barrier", name, party);
-        Interruptible.call(() -> space.cas(Pattern.exactly(arrival), arrival));
+        InterruptibleCall.call(() -> space.cas(Pattern.exactly(arrival), arrival));
         return space.awaitCount(Pattern.of("barrier", name, ANY), parties, timeout);
     }
 

@@ -72,9 +72,9 @@ public final class Election {
     /** Waits to become the leader. It is empty at the timeout, or if this process stalled for its whole first lease. */
     public Optional<Leadership> campaign(String candidate, Duration timeout) throws InterruptedException {
         Tuple seat = Tuple.of("election", name);
-        Interruptible.call(() -> space.cas(Pattern.exactly(seat), seat));
+        InterruptibleCall.call(() -> space.cas(Pattern.exactly(seat), seat));
         Optional<Loan> loan = space.borrow(Pattern.exactly(seat), lease, timeout);
-        return loan.isEmpty() ? Optional.empty() : Interruptible.call(() -> announce(candidate, loan.get()));
+        return loan.isEmpty() ? Optional.empty() : InterruptibleCall.call(() -> announce(candidate, loan.get()));
     }
 
     /** The leader, or the first within the timeout, which may be zero. */

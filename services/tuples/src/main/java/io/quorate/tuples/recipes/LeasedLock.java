@@ -28,7 +28,7 @@ public final class LeasedLock {
      * Loan#ended} tells when it is lost. It is empty at the timeout.
      */
     public Optional<Loan> acquire(Duration timeout) throws InterruptedException {
-        Interruptible.call(() -> space.cas(Pattern.exactly(token), token));
+        InterruptibleCall.call(() -> space.cas(Pattern.exactly(token), token));
         return space.borrow(Pattern.exactly(token), lease, timeout).map(Loan::keepAlive);
     }
 }

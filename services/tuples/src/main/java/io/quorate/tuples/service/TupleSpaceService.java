@@ -7,9 +7,16 @@ import io.quorate.Query;
 import io.quorate.Service;
 import io.quorate.ServiceException;
 import io.quorate.Step;
-import io.quorate.tuples.wire.Answer;
-import io.quorate.tuples.wire.Grants;
-import io.quorate.tuples.wire.Request;
+import io.quorate.tuples.state.FieldHasher;
+import io.quorate.tuples.state.StoredLoan;
+import io.quorate.tuples.state.StoredTuple;
+import io.quorate.tuples.state.TupleCaller;
+import io.quorate.tuples.state.TupleStore;
+import io.quorate.tuples.state.TupleWaiter;
+import io.quorate.tuples.state.UndoableEdit;
+import io.quorate.tuples.wire.SpaceGrants;
+import io.quorate.tuples.wire.TupleReply;
+import io.quorate.tuples.wire.TupleRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,14 +36,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TupleSpaceService implements Service {
     /** The one timer that serves all expiring tuples and loans. A waiter's timer is its ticket, which is positive. */
-    private static final long ENDINGS = 0;
+    private static final long EXPIRY_TIMER = 0;
 
     /** A reply of this size can always be delivered, because {@code request.max-bytes} cannot be set lower. */
     private static final int ALWAYS_FITS_BYTES = 1024;
 
-    private final Hashes hashes = new Hashes(new SecureRandom());
-    private final Extensions extensions;
-    private Store store = new Store(hashes);
+    private final FieldHasher hasher = new FieldHasher(new SecureRandom());
+    private final PoliciesAndTriggers extensions;
+    private TupleStore store = new TupleStore(hasher);
 
     /** A service with no policy, and only the built-in trigger. */
     public TupleSpaceService() {
@@ -50,7 +57,7 @@ public final class TupleSpaceService implements Service {
      *     trigger has the built-in one's
      */
     public TupleSpaceService(Map<String, Policy> policies, Map<String, Trigger> triggers) {
-        extensions = new Extensions(policies, triggers);
+        extensions = new PoliciesAndTriggers(policies, triggers);
     }
 
     /**
@@ -76,50 +83,50 @@ public final class TupleSpaceService implements Service {
 
     @Override
     public byte[] execute(Command command) {
-        Request request = Request.decode(command.payload());
+        TupleRequest request = TupleRequest.decode(command.payload());
         store.memory.setBudget(command.memoryBudget());
         long dueMillis = store.nextDueMillis();
-        byte[] answer = execute(request, Caller.of(command), command);
+        byte[] answer = execute(request, TupleCaller.of(command), command);
         moveTimer(dueMillis, command);
         return answer;
     }
 
-    private byte[] execute(Request request, Caller caller, Command command) {
-        store.rights.require(caller, request);
-        if (request instanceof Request.Run run) {
-            try (Edit edit = new Edit(store, command.time())) {
+    private byte[] execute(TupleRequest request, TupleCaller caller, Command command) {
+        store.accessControl.require(caller, request);
+        if (request instanceof TupleRequest.RunOperations run) {
+            try (UndoableEdit edit = new UndoableEdit(store, command.time())) {
                 return conclude(evaluation(run.space(), caller, edit).run(run.ops()), edit, command);
             }
         }
-        if (request instanceof Request.Await await) {
+        if (request instanceof TupleRequest.Await await) {
             return await(await, caller, command);
         }
-        if (request instanceof Request.Cancel cancel) {
+        if (request instanceof TupleRequest.Cancel cancel) {
             return yesOrNo(dismiss(store.waiters.find(caller.session(), cancel.key()), command));
         }
-        Management management = new Management(store, extensions);
-        if (request instanceof Request.ListAccess list) {
-            return management.listAccess(list);
+        SpaceAdministration administration = new SpaceAdministration(store, extensions);
+        if (request instanceof TupleRequest.ListAccess list) {
+            return administration.listAccess(list);
         }
-        return request instanceof Request.Survey
-                ? management.survey(caller).toBytes()
-                : yesOrNo(management.obey(request, caller, command));
+        return request instanceof TupleRequest.ListSpaces
+                ? administration.listSpaces(caller).toBytes()
+                : yesOrNo(administration.execute(request, caller, command));
     }
 
-    private byte[] await(Request.Await await, Caller caller, Command command) {
-        try (Edit edit = new Edit(store, command.time())) {
-            Evaluation evaluation = evaluation(await.space(), caller, edit);
-            evaluation.admit(await.op());
-            Answer.Found found = evaluation.attempt(await.op());
+    private byte[] await(TupleRequest.Await await, TupleCaller caller, Command command) {
+        try (UndoableEdit edit = new UndoableEdit(store, command.time())) {
+            TupleOperationRunner runner = evaluation(await.space(), caller, edit);
+            runner.admit(await.op());
+            TupleReply.OperationResult found = runner.attempt(await.op());
             if (found.succeeded()) {
-                return conclude(new Answer(true, List.of(found)), edit, command);
+                return conclude(new TupleReply(true, List.of(found)), edit, command);
             }
             if (await.timeoutMillis() > 0) {
-                store.waiters.requireRoom(evaluation.space(), caller, await);
+                store.waiters.requireRoom(runner.space(), caller, await);
                 long ticket = command.park();
                 Instant due = command.time().plusMillis(await.timeoutMillis());
                 command.setTimer(ticket, due);
-                store.waiters.add(new Waiter(ticket, due.toEpochMilli(), evaluation.space(), caller, await));
+                store.waiters.add(new TupleWaiter(ticket, due.toEpochMilli(), runner.space(), caller, await));
             }
             return yesOrNo(false);
         }
@@ -129,27 +136,27 @@ public final class TupleSpaceService implements Service {
      * Commits a step if it succeeded, and serves the waiters. A large reply is sent through {@code Command.reply},
      * which says whether it can be delivered. If it cannot, the step is undone, so that a take never loses its tuples.
      */
-    private byte[] conclude(Answer answer, Edit edit, Command command) {
+    private byte[] conclude(TupleReply answer, UndoableEdit edit, Command command) {
         byte[] bytes = answer.toBytes();
         if (answer.applied()
                 && !edit.isEmpty()
                 && (bytes.length <= ALWAYS_FITS_BYTES || command.reply(command.park(), bytes))) {
-            Serving.offer(edit.commit(), store, extensions, command);
+            WaiterDispatcher.offer(edit.commit(), store, extensions, command);
         }
         return bytes;
     }
 
     @Override
     public byte[] query(Query query) {
-        Request request = Request.decode(query.payload());
-        Caller caller = new Caller(query.caller(), 0, false);
-        store.rights.require(caller, request);
-        if (request instanceof Request.Survey) {
-            return new Management(store, extensions).survey(caller).toBytes();
+        TupleRequest request = TupleRequest.decode(query.payload());
+        TupleCaller caller = new TupleCaller(query.caller(), 0, false);
+        store.accessControl.require(caller, request);
+        if (request instanceof TupleRequest.ListSpaces) {
+            return new SpaceAdministration(store, extensions).listSpaces(caller).toBytes();
         }
-        if (request instanceof Request.Run run
+        if (request instanceof TupleRequest.RunOperations run
                 && run.ops().stream().allMatch(op -> op.kind().onlyReads())) {
-            return evaluation(run.space(), caller, new Edit(store, query.time()))
+            return evaluation(run.space(), caller, new UndoableEdit(store, query.time()))
                     .run(run.ops())
                     .toBytes();
         }
@@ -158,8 +165,8 @@ public final class TupleSpaceService implements Service {
 
     @Override
     public void onNewCluster(String firstClient, Step step) {
-        store.rights.set(Grants.OTHERS, Grants.NONE);
-        store.rights.set(firstClient, Grants.ALL);
+        store.accessControl.set(SpaceGrants.OTHERS, SpaceGrants.NONE);
+        store.accessControl.set(firstClient, SpaceGrants.ALL);
     }
 
     /** Loans' numbers are fencing tokens, so none may be given a second time. */
@@ -171,9 +178,9 @@ public final class TupleSpaceService implements Service {
     @Override
     public void onTimer(long timer, Step step) {
         store.memory.setBudget(step.memoryBudget());
-        if (timer == ENDINGS) {
+        if (timer == EXPIRY_TIMER) {
             long now = step.time().toEpochMilli();
-            end(() -> store.rowEndings.firstDue(now), () -> store.leaseEndings.firstDue(now), step);
+            end(() -> store.rowExpiries.firstDue(now), () -> store.leaseExpiries.firstDue(now), step);
             moveTimer(Long.MAX_VALUE, step);
         } else {
             dismiss(store.waiters.find(timer), step);
@@ -189,7 +196,7 @@ public final class TupleSpaceService implements Service {
     public void onSessionEnd(long session, Step step) {
         store.memory.setBudget(step.memoryBudget());
         long dueMillis = store.nextDueMillis();
-        end(() -> store.rowEndings.firstOf(session), () -> store.leaseEndings.firstOf(session), step);
+        end(() -> store.rowExpiries.firstOf(session), () -> store.leaseExpiries.firstOf(session), step);
         moveTimer(dueMillis, step);
     }
 
@@ -197,24 +204,24 @@ public final class TupleSpaceService implements Service {
      * Removes the tuples and ends the loans that the suppliers give. Waiters are served only afterwards, so that none
      * is given a tuple that ends in this same step.
      */
-    private void end(Supplier<@Nullable Row> rows, Supplier<@Nullable Lease> leases, Step step) {
-        List<Row> offered = new ArrayList<>();
-        for (Row row = rows.get(); row != null; row = rows.get()) {
+    private void end(Supplier<@Nullable StoredTuple> rows, Supplier<@Nullable StoredLoan> leases, Step step) {
+        List<StoredTuple> offered = new ArrayList<>();
+        for (StoredTuple row = rows.get(); row != null; row = rows.get()) {
             offered.addAll(end(row, step));
         }
-        for (Lease lease = leases.get(); lease != null; lease = leases.get()) {
+        for (StoredLoan lease = leases.get(); lease != null; lease = leases.get()) {
             store.setLease(lease.row(), null);
             offered.add(lease.row());
         }
-        Serving.offer(offered, store, extensions, step);
+        WaiterDispatcher.offer(offered, store, extensions, step);
     }
 
-    private List<Row> end(Row row, Step step) {
-        try (Edit edit = new Edit(store, step.time())) {
+    private List<StoredTuple> end(StoredTuple row, Step step) {
+        try (UndoableEdit edit = new UndoableEdit(store, step.time())) {
             edit.remove(row);
             edit.commit();
         }
-        try (Edit edit = new Edit(store, step.time())) {
+        try (UndoableEdit edit = new UndoableEdit(store, step.time())) {
             extensions.onChange(row, null, null, edit);
             return edit.commit();
         } catch (LocalFailureException e) {
@@ -224,7 +231,7 @@ public final class TupleSpaceService implements Service {
         }
     }
 
-    private boolean dismiss(@Nullable Waiter waiter, Step step) {
+    private boolean dismiss(@Nullable TupleWaiter waiter, Step step) {
         if (waiter != null) {
             store.waiters.remove(waiter, step);
             step.reply(waiter.ticket(), yesOrNo(false));
@@ -239,24 +246,24 @@ public final class TupleSpaceService implements Service {
     private void moveTimer(long fromMillis, Step step) {
         long dueMillis = store.nextDueMillis();
         if (dueMillis == Long.MAX_VALUE && fromMillis != dueMillis) {
-            step.cancelTimer(ENDINGS);
+            step.cancelTimer(EXPIRY_TIMER);
         } else if (dueMillis != fromMillis) {
-            step.setTimer(ENDINGS, Instant.ofEpochMilli(dueMillis));
+            step.setTimer(EXPIRY_TIMER, Instant.ofEpochMilli(dueMillis));
         }
     }
 
-    private Evaluation evaluation(String space, Caller caller, Edit edit) {
-        return new Evaluation(store, extensions, store.space(space), caller, edit);
+    private TupleOperationRunner evaluation(String space, TupleCaller caller, UndoableEdit edit) {
+        return new TupleOperationRunner(store, extensions, store.space(space), caller, edit);
     }
 
     private static byte[] yesOrNo(boolean yes) {
-        return (yes ? Answer.YES : Answer.NO).toBytes();
+        return (yes ? TupleReply.YES : TupleReply.NO).toBytes();
     }
 
     /** A backup holds every tuple, so once any was not for everyone to read, only the administrator may fetch one. */
     @Override
     public boolean mayBackUp(String caller) {
-        return !store.secretive && store.rights.of(caller).allowsReadingEverySpace();
+        return !store.hasHeldRestrictedData && store.accessControl.of(caller).allowsReadingEverySpace();
     }
 
     @Override
@@ -266,13 +273,13 @@ public final class TupleSpaceService implements Service {
 
     @Override
     public void snapshot(OutputStream out) throws IOException {
-        Snapshots.write(store, out);
+        TupleSnapshotFormat.write(store, out);
     }
 
     @Override
     public void restore(InputStream in) throws IOException {
-        store = new Store(hashes);
-        Snapshots.read(in, store, extensions);
+        store = new TupleStore(hasher);
+        TupleSnapshotFormat.read(in, store, extensions);
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.quorate.tuples.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.ServiceException;
+import io.quorate.codec.ByteReader;
 import io.quorate.codec.MalformedException;
-import io.quorate.codec.Source;
 import java.util.List;
 
 /**
@@ -13,7 +13,7 @@ import java.util.List;
  * same replies.
  */
 public final class TupleEncoding {
-    private static final Source.ErrorMessages MESSAGES = new Source.ErrorMessages() {
+    private static final ByteReader.ErrorMessages MESSAGES = new ByteReader.ErrorMessages() {
         @Override
         public String truncated() {
             return "they end too early";
@@ -37,9 +37,9 @@ public final class TupleEncoding {
      *
      * @throws ServiceException if they are malformed
      */
-    public static <T> T decode(byte[] bytes, Source.Decoder<T> decoder) {
+    public static <T> T decode(byte[] bytes, ByteReader.Decoder<T> decoder) {
         try {
-            Source in = new Source(bytes, MESSAGES);
+            ByteReader in = new ByteReader(bytes, MESSAGES);
             T value = decoder.decode(in);
             in.requireEnd();
             return value;
@@ -54,14 +54,14 @@ public final class TupleEncoding {
     }
 
     /** Reads a byte array. A length that reaches past the end is reported as a bad count. */
-    public static byte[] getBytes(Source in) throws MalformedException {
+    public static byte[] getBytes(ByteReader in) throws MalformedException {
         return in.getBytes(in.remaining() - Integer.BYTES);
     }
 
-    /** Reads a name that {@link Limits#name} allows. */
-    public static String getName(Source in) throws MalformedException {
+    /** Reads a name that {@link TupleLimits#name} allows. */
+    public static String getName(ByteReader in) throws MalformedException {
         try {
-            return Limits.name(new String(getBytes(in), UTF_8));
+            return TupleLimits.name(new String(getBytes(in), UTF_8));
         } catch (IllegalArgumentException e) {
             throw new MalformedException("a name is not allowed");
         }
@@ -73,10 +73,10 @@ public final class TupleEncoding {
      * @param what names the items in the refusal, as in "names in a list"
      * @throws io.quorate.RefusedException if it has more than {@code most} items
      */
-    public static <T> List<T> getList(Source in, int most, String what, Source.Decoder<T> decoder)
+    public static <T> List<T> getList(ByteReader in, int most, String what, ByteReader.Decoder<T> decoder)
             throws MalformedException {
         int count = in.getCount(Integer.MAX_VALUE);
-        Limits.require(count <= most, what, most);
+        TupleLimits.require(count <= most, what, most);
         return in.getItems(count, decoder);
     }
 }

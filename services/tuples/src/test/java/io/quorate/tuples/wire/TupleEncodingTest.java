@@ -20,7 +20,7 @@ class TupleEncodingTest {
     }
 
     private static void assertRefused(String hex, String reason) {
-        assertThatThrownBy(() -> Request.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
+        assertThatThrownBy(() -> TupleRequest.decode(HexFormat.ofDelimiter(" ").parseHex(hex)))
                 .isInstanceOf(ServiceException.class)
                 .hasMessage("The bytes are not the tuple space's: " + reason + ".");
     }

@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reaches the query tree behind one of H2's prepared statements. */
 public final class PreparedQueries {
-    public static final Field TREE = Internals.field(CommandContainer.class, "prepared");
+    public static final Field TREE = H2Reflection.field(CommandContainer.class, "prepared");
 
-    private static final Field COMMAND = Internals.field(JdbcPreparedStatement.class, "command");
-    private static final Field SEARCH = Internals.field(TableFilter.class, "cursor");
-    private static final Field PLACE = Internals.field(IndexCursor.class, "cursor");
+    private static final Field COMMAND = H2Reflection.field(JdbcPreparedStatement.class, "command");
+    private static final Field SEARCH = H2Reflection.field(TableFilter.class, "cursor");
+    private static final Field PLACE = H2Reflection.field(IndexCursor.class, "cursor");
 
-    private static final Field LAST_RESULT = Internals.field(Query.class, "lastResult");
-    private static final Field LAST_PARAMETERS = Internals.field(Query.class, "lastParameters");
+    private static final Field LAST_RESULT = H2Reflection.field(Query.class, "lastResult");
+    private static final Field LAST_PARAMETERS = H2Reflection.field(Query.class, "lastParameters");
 
     private PreparedQueries() {}
 
@@ -35,18 +35,19 @@ public final class PreparedQueries {
         Select select = of(statement);
         if (select != null) {
             select.disableCache();
-            Internals.set(LAST_RESULT, select, null);
-            Internals.set(LAST_PARAMETERS, select, null);
+            H2Reflection.set(LAST_RESULT, select, null);
+            H2Reflection.set(LAST_PARAMETERS, select, null);
             select.getTopTableFilter().visit(table -> {
                 table.set(null);
-                Internals.set(PLACE, Objects.requireNonNull(Internals.get(SEARCH, table)), null);
+                H2Reflection.set(PLACE, Objects.requireNonNull(H2Reflection.get(SEARCH, table)), null);
             });
         }
     }
 
     /** Gives null for a statement that is no plain SELECT. */
-    static @Nullable Select of(PreparedStatement statement) {
-        return Internals.get(TREE, Objects.requireNonNull(Internals.get(COMMAND, statement))) instanceof Select select
+    public static @Nullable Select of(PreparedStatement statement) {
+        return H2Reflection.get(TREE, Objects.requireNonNull(H2Reflection.get(COMMAND, statement)))
+                        instanceof Select select
                 ? select
                 : null;
     }

@@ -24,8 +24,8 @@ import org.h2.value.VersionedValue;
  * indexes.
  */
 public abstract class ResizableTable extends MVTable {
-    private static final Field NULL_ROW = Internals.field(Table.class, "nullRow");
-    private static final Field ROW_VALUES = Internals.field(DefaultRow.class, "data");
+    private static final Field NULL_ROW = H2Reflection.field(Table.class, "nullRow");
+    private static final Field ROW_VALUES = H2Reflection.field(DefaultRow.class, "data");
 
     protected ResizableTable(CreateTableData data) {
         super(data, data.session.getDatabase().getStore());
@@ -50,13 +50,13 @@ public abstract class ResizableTable extends MVTable {
         }
         setColumns(columns);
         // H2 keeps the row that an outer join gives for no match, and would leave it at the old width.
-        Internals.set(NULL_ROW, this, null);
+        H2Reflection.set(NULL_ROW, this, null);
         MVPrimaryIndex rows = (MVPrimaryIndex) super.getIndexes().get(0);
         for (VersionedValue<SearchRow> versions : rows.getMVMap().values()) {
             Row row = (Row) versions.getCurrentValue();
             Value[] values = Arrays.copyOf(row.getValueList(), columns.length);
             Arrays.fill(values, Math.min(before, values.length), values.length, ValueNull.INSTANCE);
-            Internals.set(ROW_VALUES, row, values);
+            H2Reflection.set(ROW_VALUES, row, values);
         }
     }
 }

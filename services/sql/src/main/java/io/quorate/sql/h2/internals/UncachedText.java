@@ -9,11 +9,11 @@ import org.h2.value.ValueVarchar;
  * is only compared and then dropped.
  */
 public final class UncachedText {
-    private static final Constructor<ValueVarchar> NEW = Internals.constructor(ValueVarchar.class, String.class);
+    private static final Constructor<ValueVarchar> NEW = H2Reflection.constructor(ValueVarchar.class, String.class);
 
     private UncachedText() {}
 
     public static Value of(String text) {
-        return text.isEmpty() ? ValueVarchar.EMPTY : Internals.create(NEW, text);
+        return text.isEmpty() ? ValueVarchar.EMPTY : H2Reflection.create(NEW, text);
     }
 }

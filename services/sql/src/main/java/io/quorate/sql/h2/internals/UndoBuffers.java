@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * records, which it overwrites but never clears, so 48 deleted rows of any size would stay in the heap uncounted.
  */
 public final class UndoBuffers {
-    private static final Field LOGS = Internals.field(TransactionStore.class, "undoLogs");
-    private static final Field RECORDS = Internals.field(MVMap.class, "valuesBuffer");
+    private static final Field LOGS = H2Reflection.field(TransactionStore.class, "undoLogs");
+    private static final Field RECORDS = H2Reflection.field(MVMap.class, "valuesBuffer");
 
     private UndoBuffers() {}
 
@@ -27,14 +27,14 @@ public final class UndoBuffers {
         }
         @Nullable
         MVMap<?, ?>[] logs = (MVMap<?, ?>[]) Objects.requireNonNull(
-                Internals.get(LOGS, session.getDatabase().getStore().getTransactionStore()));
+                H2Reflection.get(LOGS, session.getDatabase().getStore().getTransactionStore()));
         // A transaction takes the lowest free number from 1, and its log stays, so the logs have no gaps.
         for (int number = 1; number < logs.length; number++) {
             MVMap<?, ?> log = logs[number];
             if (log == null) {
                 return;
             }
-            @Nullable Object[] records = (Object[]) Objects.requireNonNull(Internals.get(RECORDS, log));
+            @Nullable Object[] records = (Object[]) Objects.requireNonNull(H2Reflection.get(RECORDS, log));
             if (records[0] != null && !log.getRoot().needFlush()) {
                 Arrays.fill(records, null);
             }

@@ -46,13 +46,13 @@ public final class CallChecker {
         }
     }
 
-    private final Histories histories;
+    private final StateTree stateTree;
     private final Consumer<String> violations;
     private final NavigableMap<Long, Entry> calls = new TreeMap<>();
     private int longestShown;
 
-    public CallChecker(Histories histories, Consumer<String> violations) {
-        this.histories = histories;
+    public CallChecker(StateTree stateTree, Consumer<String> violations) {
+        this.stateTree = stateTree;
         this.violations = violations;
     }
 
@@ -62,7 +62,7 @@ public final class CallChecker {
     }
 
     /** Records a faulty client's command. It may run once or never, in any order with that client's other commands. */
-    public void onRogueCommand(long call, String caller, long payloadChecksum) {
+    public void onFaultyClientCommand(long call, String caller, long payloadChecksum) {
         // The call's number stands in for the client, so no order is required. Real clients have negative addresses.
         onCall(call, Math.toIntExact(call), caller, payloadChecksum, true);
     }
@@ -71,7 +71,7 @@ public final class CallChecker {
     public void onResult(long call, long state) {
         Entry entry = finish(call, Fate.RAN);
         entry.shown = state;
-        int length = histories.length(state);
+        int length = stateTree.length(state);
         if (length < 0) {
             violations.accept("Call " + call + " was shown a state that no commands lead to");
         } else if (length < entry.floor) {
@@ -92,19 +92,19 @@ public final class CallChecker {
 
     /** Checks every call against the history that leads to the replicas' final state. */
     public void verify(long finalState) {
-        if (histories.length(finalState) < 0) {
+        if (stateTree.length(finalState) < 0) {
             violations.accept("The replicas ended in a state that no commands lead to");
             return;
         }
-        Map<Long, Histories.Step> history = histories.path(finalState);
+        Map<Long, StateTree.Step> history = stateTree.path(finalState);
         Map<Long, Long> stateAfter = new HashMap<>();
         Map<Integer, Long> lastOfClient = new HashMap<>();
-        Histories.Step previous = null;
-        for (Map.Entry<Long, Histories.Step> link : history.entrySet()) {
-            Histories.Step step = link.getValue();
+        StateTree.Step previous = null;
+        for (Map.Entry<Long, StateTree.Step> link : history.entrySet()) {
+            StateTree.Step step = link.getValue();
             Entry entry = calls.get(step.call());
             if (step.isNotice()) {
-                if (step.caller().equals(Histories.BROKEN_PROMISE)) {
+                if (step.caller().equals(StateTree.BROKEN_PROMISE)) {
                     violations.accept("A timer fired early, late or twice, or a parked command was lost: " + step);
                 }
             } else if (entry == null
@@ -119,7 +119,7 @@ public final class CallChecker {
             } else if (entry.fate == Fate.NEVER_RAN) {
                 violations.accept(
                         "Call " + step.call() + " was executed, though its client was told that it never would be");
-            } else if (histories.length(link.getKey()) <= entry.floor) {
+            } else if (stateTree.length(link.getKey()) <= entry.floor) {
                 violations.accept("Call " + step.call()
                         + " is not linearizable: it is in a state that was shown before it began");
             }
@@ -138,8 +138,8 @@ public final class CallChecker {
         } else if (entry.shown != null
                 && !(entry.command
                         ? entry.shown.equals(stateAfter)
-                                || (states.contains(entry.shown) && histories.wasAnswered(call, entry.shown))
-                        : entry.shown == Histories.EMPTY || states.contains(entry.shown))) {
+                                || (states.contains(entry.shown) && stateTree.wasAnswered(call, entry.shown))
+                        : entry.shown == StateTree.EMPTY || states.contains(entry.shown))) {
             violations.accept("Call " + call + " was given a result that does not match the history");
         }
     }

@@ -1,7 +1,7 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.crypto.Digest;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.vote.LogRecord;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

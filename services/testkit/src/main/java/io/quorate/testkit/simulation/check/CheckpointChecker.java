@@ -13,15 +13,15 @@ import java.util.function.Consumer;
  * a replica that accepts a forged checkpoint.
  */
 public final class CheckpointChecker {
-    private final Histories histories;
+    private final StateTree stateTree;
     private final Consumer<String> violations;
     private final Map<Long, Digest> digests = new HashMap<>();
     private final Map<Long, Digest> audits = new HashMap<>();
     private final Map<Long, Long> states = new TreeMap<>();
     private final Map<Integer, Long> excusedThrough = new HashMap<>();
 
-    public CheckpointChecker(Histories histories, Consumer<String> violations) {
-        this.histories = histories;
+    public CheckpointChecker(StateTree stateTree, Consumer<String> violations) {
+        this.stateTree = stateTree;
         this.violations = violations;
     }
 
@@ -30,7 +30,7 @@ public final class CheckpointChecker {
      * same replica.
      */
     public void onPublish(int replica, long instance, Digest digest, long state) {
-        if (histories.isPlantedIn(state, replica)) {
+        if (stateTree.isPlantedIn(state, replica)) {
             return;
         }
         requireTrue(replica, instance, state);
@@ -54,13 +54,13 @@ public final class CheckpointChecker {
 
     /** Checks a whole backup that a client has fetched from a correct replica. */
     public void onBackup(int replica, long instance, long state) {
-        if (!histories.isPlantedIn(state, replica)) {
+        if (!stateTree.isPlantedIn(state, replica)) {
             requireTrue(replica, instance, state);
         }
     }
 
     private void requireTrue(int replica, long instance, long state) {
-        if (histories.length(state) < 0) {
+        if (stateTree.length(state) < 0) {
             violations.accept("Replica " + replica + " kept a forged state of instance " + instance);
         }
         states.put(instance, state);
@@ -75,9 +75,9 @@ public final class CheckpointChecker {
     }
 
     public void verify(long finalState) {
-        Set<Long> history = histories.path(finalState).keySet();
+        Set<Long> history = stateTree.path(finalState).keySet();
         states.forEach((instance, state) -> {
-            if (state != Histories.EMPTY && !history.contains(state)) {
+            if (state != StateTree.EMPTY && !history.contains(state)) {
                 violations.accept(
                         "The checkpoint or backup of instance " + instance + " holds a state outside the history");
             }

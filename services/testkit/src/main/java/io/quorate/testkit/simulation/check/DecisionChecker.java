@@ -1,9 +1,9 @@
 package io.quorate.testkit.simulation.check;
 
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Decision;
 import io.quorate.crypto.Digest;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LogRecord;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

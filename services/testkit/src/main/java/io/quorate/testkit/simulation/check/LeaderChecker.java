@@ -3,8 +3,8 @@ package io.quorate.testkit.simulation.check;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.membership.View;
-import io.quorate.storage.LogRecord;
-import io.quorate.testkit.simulation.world.Sites;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.testkit.simulation.world.SiteDistances;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,16 +27,16 @@ public final class LeaderChecker {
     /** The time that followers allow for each instance on top of that. */
     private static final int FREE_MILLIS = 3;
 
-    private record Term(long view, long regency) {}
+    private record RegencyId(long view, long regency) {}
 
     private final Map<Long, View> views = new HashMap<>();
-    private final Set<Term> begun = new LinkedHashSet<>();
-    private Term latest;
+    private final Set<RegencyId> begun = new LinkedHashSet<>();
+    private RegencyId latest;
     private int before;
 
     public LeaderChecker(View first) {
         views.put(first.number(), first);
-        latest = new Term(first.number(), 0);
+        latest = new RegencyId(first.number(), 0);
     }
 
     public void onAppend(LogRecord record) {
@@ -46,12 +46,13 @@ public final class LeaderChecker {
                 views.put(next.number(), next);
             }
         } else if (record instanceof LogRecord.Entered entered) {
-            Term term = new Term(entered.regency().view(), entered.regency().number());
-            if (term.regency > 0) {
-                begun.add(term);
+            RegencyId id =
+                    new RegencyId(entered.regency().view(), entered.regency().number());
+            if (id.regency > 0) {
+                begun.add(id);
             }
-            if (term.view != latest.view ? term.view > latest.view : term.regency > latest.regency) {
-                latest = term;
+            if (id.view != latest.view ? id.view > latest.view : id.regency > latest.regency) {
+                latest = id;
             }
         }
     }
@@ -70,11 +71,11 @@ public final class LeaderChecker {
      * Reports if more than one correct leader has been deposed since {@link #watch}. One is allowed, because the liars'
      * STOPs can combine with those left over from earlier faults.
      */
-    public Optional<String> unrest(Set<Integer> traitors) {
+    public Optional<String> tooManyDeposed(Set<Integer> liars) {
         List<Integer> deposed = begun.stream()
                 .skip(before)
-                .map(term -> requireNonNull(views.get(term.view)).leader(term.regency - 1))
-                .filter(leader -> !traitors.contains(leader))
+                .map(id -> requireNonNull(views.get(id.view)).leader(id.regency - 1))
+                .filter(leader -> !liars.contains(leader))
                 .toList();
         return deposed.size() > 1
                 ? Optional.of("Faulty parties had the correct leaders " + deposed + " deposed in a calm network")
@@ -85,11 +86,11 @@ public final class LeaderChecker {
      * Whether leaders have been deposed since {@link #watch}, and each of them was so far from the others that it
      * counts as slow.
      */
-    public boolean deposedOnlyRemote(Sites sites) {
+    public boolean deposedOnlyRemote(SiteDistances sites) {
         return begun.size() > before
-                && begun.stream().skip(before).allMatch(term -> {
-                    View view = requireNonNull(views.get(term.view));
-                    return isRemote(view.leader(term.regency - 1), view, sites);
+                && begun.stream().skip(before).allMatch(id -> {
+                    View view = requireNonNull(views.get(id.view));
+                    return isRemote(view.leader(id.regency - 1), view, sites);
                 });
     }
 
@@ -97,7 +98,7 @@ public final class LeaderChecker {
      * Whether more than f followers, which is enough to depose a leader, would find this one slow. Each compares it
      * with the round trip to the nearest n - f members, itself included.
      */
-    private static boolean isRemote(int leader, View view, Sites sites) {
+    private static boolean isRemote(int leader, View view, SiteDistances sites) {
         List<Integer> followers = view.ids().stream().filter(id -> id != leader).toList();
         int accusers = 0;
         for (int follower : followers) {

@@ -1,16 +1,16 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.Service;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.codec.Encodable;
-import io.quorate.host.Host;
+import io.quorate.host.ReplicaHost;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSubject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
@@ -41,13 +41,14 @@ public final class QueueChecker {
      * The fields that may grow longer, because their own limit is higher or counts bytes. A key is a simple class name
      * and a field name, so it must follow a rename of either.
      */
-    private static final Map<String, Integer> LIMITS = Map.of("FairQueue.queues", 16_384, "DirectCalls.waiting", 8192);
+    private static final Map<String, Integer> LIMITS =
+            Map.of("FairQueue.queues", 16_384, "DirectCallDispatcher.waiting", 8192);
 
     /**
      * The classes that are not walked. Their decoders limit them to a few entries, and a replica keeps many of them.
      */
-    private static final Set<Class<?>> BOUNDED =
-            Set.of(PeerMessage.Mark.class, Subject.class, Vote.class, Certificate.class, View.class, Member.class);
+    private static final Set<Class<?>> BOUNDED = Set.of(
+            PeerMessage.Mark.class, VoteSubject.class, Vote.class, QuorumCertificate.class, View.class, Member.class);
 
     private record Reached(String name, Object value, Shape shape) {}
 
@@ -154,7 +155,7 @@ public final class QueueChecker {
         String name = type.getName();
         if (!name.startsWith("io.quorate.")
                 || name.startsWith("io.quorate.testkit.")
-                || type == Host.class
+                || type == ReplicaHost.class
                 || type.isHidden()) {
             return List.of();
         }

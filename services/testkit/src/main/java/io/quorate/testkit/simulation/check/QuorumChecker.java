@@ -1,14 +1,14 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.membership.View;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -27,23 +27,23 @@ public final class QuorumChecker {
     private record Slot(long view, long instance) {}
 
     private final Consumer<String> violations;
-    private final Set<Integer> traitors;
+    private final Set<Integer> liars;
     private final boolean byzantine;
     private final Map<Long, View> views = new HashMap<>();
-    private final Map<Subject, Set<Integer>> voters = new HashMap<>();
-    private final Map<Digest, Set<Subject>> acceptsOf = new HashMap<>();
+    private final Map<VoteSubject, Set<Integer>> voters = new HashMap<>();
+    private final Map<Digest, Set<VoteSubject>> acceptsOf = new HashMap<>();
     private long highestAccepted;
     /**
      * For each instance, the earliest ACCEPT that has a quorum of votes, whether or not any replica has collected them.
      */
-    private final Map<Slot, Subject> chosen = new HashMap<>();
+    private final Map<Slot, VoteSubject> chosen = new HashMap<>();
 
     /**
      * Makes a checker that assumes the lying replicas to have voted for everything. Their set may grow during the run.
      */
-    public QuorumChecker(View view, Set<Integer> traitors, Consumer<String> violations) {
+    public QuorumChecker(View view, Set<Integer> liars, Consumer<String> violations) {
         this.violations = violations;
-        this.traitors = traitors;
+        this.liars = liars;
         byzantine = view.model() == FaultModel.BYZANTINE;
         views.put(view.number(), view);
     }
@@ -51,7 +51,7 @@ public final class QuorumChecker {
     /** Records and checks a message that a correct replica sends. */
     public void onSend(int replica, Message message) {
         if (message instanceof PeerMessage.Accusation accusation
-                && !traitors.contains(accusation.proof().culprit())) {
+                && !liars.contains(accusation.proof().culprit())) {
             violations.accept("Replica " + replica + " holds evidence against the correct replica "
                     + accusation.proof().culprit());
         }
@@ -62,24 +62,24 @@ public final class QuorumChecker {
         if (!(message instanceof PeerMessage.Ballot ballot)) {
             return;
         }
-        Subject subject = ballot.subject();
+        VoteSubject subject = ballot.subject();
         voters.computeIfAbsent(subject, absent -> new HashSet<>()).add(replica);
-        if (subject.kind() == Subject.Kind.STOP) {
+        if (subject.kind() == VoteSubject.Kind.STOP) {
             return;
         }
-        if (subject.kind() == Subject.Kind.ACCEPT) {
+        if (subject.kind() == VoteSubject.Kind.ACCEPT) {
             acceptsOf
                     .computeIfAbsent(subject.digest(), absent -> new HashSet<>())
                     .add(subject);
             highestAccepted = Math.max(highestAccepted, subject.instance());
         }
         Slot slot = new Slot(subject.view(), subject.instance());
-        Subject earlier = chosen.get(slot);
+        VoteSubject earlier = chosen.get(slot);
         if (earlier != null
                 && earlier.regency() < subject.regency()
                 && !earlier.digest().equals(subject.digest())) {
             violations.accept("Replica " + replica + " voted for " + subject + " after a quorum had cast " + earlier);
-        } else if (subject.kind() == Subject.Kind.ACCEPT
+        } else if (subject.kind() == VoteSubject.Kind.ACCEPT
                 && hasQuorum(subject)
                 && (earlier == null || subject.regency() < earlier.regency())) {
             chosen.put(slot, subject);
@@ -88,7 +88,7 @@ public final class QuorumChecker {
 
     /** Checks the certificate in a record that a replica appends to its log. */
     public void onAppend(int replica, LogRecord record) {
-        Certificate believed = null;
+        QuorumCertificate believed = null;
         if (record instanceof LogRecord.Locked locked && byzantine) {
             believed = locked.lock().certificate();
         } else if (record instanceof LogRecord.Decided decided) {
@@ -118,8 +118,8 @@ public final class QuorumChecker {
         return highestAccepted;
     }
 
-    private boolean hasQuorum(Subject subject) {
-        Set<Integer> all = new HashSet<>(traitors);
+    private boolean hasQuorum(VoteSubject subject) {
+        Set<Integer> all = new HashSet<>(liars);
         all.addAll(voters.getOrDefault(subject, Set.of()));
         View view = views.get(subject.view());
         if (view != null && !view.heavy().isEmpty()) {

@@ -2,7 +2,7 @@ package io.quorate.testkit.simulation.check;
 
 import io.quorate.message.Message;
 import io.quorate.message.ReplyMessage;
-import io.quorate.message.Result;
+import io.quorate.message.RequestResult;
 import io.quorate.message.TransferMessage;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +32,7 @@ public final class RevocationChecker {
     public static boolean serves(Message message) {
         return (message instanceof ReplyMessage.DirectReply reply
                         && reply.result() != null
-                        && reply.result().outcome() == Result.Outcome.OK)
+                        && reply.result().outcome() == RequestResult.Outcome.OK)
                 || (message instanceof TransferMessage.Chunk chunk && chunk.bytes().length > 0)
                 || (message instanceof ReplyMessage.Answers answers && answers.count() > 0);
     }

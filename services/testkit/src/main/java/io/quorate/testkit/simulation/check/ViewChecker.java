@@ -1,14 +1,14 @@
 package io.quorate.testkit.simulation.check;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Batch;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Change;
-import io.quorate.chain.Rejoin;
 import io.quorate.crypto.Digest;
-import io.quorate.membership.Amendment;
 import io.quorate.membership.View;
-import io.quorate.storage.LogRecord;
+import io.quorate.membership.ViewAmendment;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.ReconfigurationBundle;
+import io.quorate.protocol.batch.RejoinBundle;
+import io.quorate.protocol.vote.LogRecord;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class ViewChecker {
     }
 
     /** Records that the administrator has signed this change. */
-    public void onSigned(Change change) {
+    public void onSigned(ReconfigurationBundle change) {
         signed.add(change.digest());
     }
 
@@ -68,13 +68,13 @@ public final class ViewChecker {
             violations.accept("View " + next.number() + " has too few members for its f");
         } else if (!hasValidWeights(next, last, cause)) {
             violations.accept("View " + next.number() + " has the weights " + next.heavy() + ", which it must not");
-        } else if (cause instanceof Rejoin ? !next.everyone().equals(last.everyone()) : !isSigned(cause)) {
+        } else if (cause instanceof RejoinBundle ? !next.everyone().equals(last.everyone()) : !isSigned(cause)) {
             violations.accept("View " + next.number() + " is a change that the administrator never signed");
         }
     }
 
     private static boolean hasValidWeights(View next, View last, @Nullable Bundle cause) {
-        if (cause instanceof Change change && change.amendment() instanceof Amendment.Weigh) {
+        if (cause instanceof ReconfigurationBundle change && change.amendment() instanceof ViewAmendment.Weigh) {
             return next.heavy().isEmpty()
                     || (next.model() == FaultModel.BYZANTINE
                             && Set.copyOf(next.heavy()).size() == 2 * next.f()

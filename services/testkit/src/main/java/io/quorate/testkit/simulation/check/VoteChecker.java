@@ -1,10 +1,10 @@
 package io.quorate.testkit.simulation.check;
 
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.vote.VoteSubject;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,15 +19,15 @@ import java.util.function.Consumer;
 public final class VoteChecker {
     private record Slot(int replica, String kind, long view, long regency, long instance) {}
 
-    private record Seat(int replica, long view) {}
+    private record ReplicaInView(int replica, long view) {}
 
-    private static final Comparator<Subject> BY_PROGRESS =
-            Comparator.comparingLong(Subject::instance).thenComparingLong(Subject::regency);
+    private static final Comparator<VoteSubject> BY_PROGRESS =
+            Comparator.comparingLong(VoteSubject::instance).thenComparingLong(VoteSubject::regency);
 
     private final Consumer<String> violations;
     private final Map<Slot, Digest> votes = new HashMap<>();
-    private final Map<Seat, Long> reportedRegency = new HashMap<>();
-    private final Map<Seat, Subject> lastAccept = new HashMap<>();
+    private final Map<ReplicaInView, Long> reportedRegency = new HashMap<>();
+    private final Map<ReplicaInView, VoteSubject> lastAccept = new HashMap<>();
 
     public VoteChecker(Consumer<String> violations) {
         this.violations = violations;
@@ -38,13 +38,14 @@ public final class VoteChecker {
             BatchHeader header = propose.header();
             cast(new Slot(replica, "PROPOSE", propose.view(), propose.regency(), header.instance()), header.digest());
         } else if (message instanceof PeerMessage.Ballot ballot
-                && ballot.subject().kind() != Subject.Kind.STOP) {
-            Subject subject = ballot.subject();
+                && ballot.subject().kind() != VoteSubject.Kind.STOP) {
+            VoteSubject subject = ballot.subject();
             cast(
                     new Slot(replica, subject.kind().name(), subject.view(), subject.regency(), subject.instance()),
                     subject.digest());
-            if (subject.kind() == Subject.Kind.ACCEPT) {
-                lastAccept.merge(new Seat(replica, subject.view()), subject, BinaryOperator.maxBy(BY_PROGRESS));
+            if (subject.kind() == VoteSubject.Kind.ACCEPT) {
+                lastAccept.merge(
+                        new ReplicaInView(replica, subject.view()), subject, BinaryOperator.maxBy(BY_PROGRESS));
             }
         } else if (message instanceof PeerMessage.StopData report) {
             onReport(replica, report);
@@ -60,7 +61,7 @@ public final class VoteChecker {
         if (first != null && !first.equals(digest)) {
             violations.accept("A replica contradicted itself: " + slot + " was " + first + " and is now " + digest);
         } else if (first == null
-                && slot.regency < reportedRegency.getOrDefault(new Seat(slot.replica, slot.view), 0L)) {
+                && slot.regency < reportedRegency.getOrDefault(new ReplicaInView(slot.replica, slot.view), 0L)) {
             violations.accept("A replica voted in a regency that it had left: " + slot);
         }
     }
@@ -70,9 +71,9 @@ public final class VoteChecker {
      * or decision.
      */
     private void onReport(int replica, PeerMessage.StopData report) {
-        Seat seat = new Seat(replica, report.view());
-        reportedRegency.merge(seat, report.regency(), Math::max);
-        Subject accepted = lastAccept.get(seat);
+        ReplicaInView replicaInView = new ReplicaInView(replica, report.view());
+        reportedRegency.merge(replicaInView, report.regency(), Math::max);
+        VoteSubject accepted = lastAccept.get(replicaInView);
         if (accepted == null || accepted.regency() >= report.regency()) {
             return;
         }

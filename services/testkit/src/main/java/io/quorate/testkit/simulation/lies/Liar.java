@@ -1,7 +1,7 @@
 package io.quorate.testkit.simulation.lies;
 
 import io.quorate.message.Message;
-import io.quorate.testkit.simulation.world.Envelope;
+import io.quorate.testkit.simulation.world.SentMessage;
 import java.util.List;
 
 /**
@@ -13,12 +13,12 @@ public interface Liar {
      * Returns the messages to send in place of one that the replica sends, which may be none. A broadcast is passed in
      * once for each peer.
      */
-    default List<Message> rewrite(Envelope outgoing) {
+    default List<Message> rewrite(SentMessage outgoing) {
         return List.of(outgoing.message());
     }
 
     /** Sees a message that arrives, and says whether the replica sees it too. */
-    default boolean admit(Envelope incoming) {
+    default boolean admit(SentMessage incoming) {
         return true;
     }
 

@@ -2,8 +2,8 @@ package io.quorate.testkit.simulation.world;
 
 import io.quorate.crypto.Digest;
 import io.quorate.crypto.SignatureScheme;
+import io.quorate.crypto.SignatureVerifier;
 import io.quorate.crypto.Signer;
-import io.quorate.crypto.Verifier;
 import java.security.MessageDigest;
 import java.util.Arrays;
 
@@ -32,7 +32,7 @@ public final class KeyedHashScheme implements SignatureScheme {
     }
 
     @Override
-    public Verifier verifier(byte[] publicKey) {
+    public SignatureVerifier verifier(byte[] publicKey) {
         return (message, signature) -> Arrays.equals(tag(publicKey, message), signature);
     }
 

@@ -12,7 +12,7 @@ import java.util.function.IntSupplier;
 public final class SimulatedLane implements Executor {
     private static final int LONGEST_STALL_MILLIS = 3000;
 
-    private final World world;
+    private final SimulatedWorld world;
     private final String owner;
     private final IntSupplier longestDelayMicros;
     private final Queue<Runnable> tasks = new ArrayDeque<>();
@@ -23,7 +23,7 @@ public final class SimulatedLane implements Executor {
     private boolean busy;
     private boolean ended;
 
-    public SimulatedLane(World world, String owner, IntSupplier longestDelayMicros) {
+    public SimulatedLane(SimulatedWorld world, String owner, IntSupplier longestDelayMicros) {
         this.world = world;
         this.owner = owner;
         this.longestDelayMicros = longestDelayMicros;
@@ -56,7 +56,7 @@ public final class SimulatedLane implements Executor {
     }
 
     private void scheduleStep(int limitMicros) {
-        if (world.chance(world.weather().stalls())) {
+        if (world.chance(world.backgroundFaults().stalls())) {
             int millis = world.spread(LONGEST_STALL_MILLIS);
             world.trace().note(owner, "a lane stalls for " + millis + " ms");
             stall(millis);

@@ -46,7 +46,7 @@ public final class TraceLogging implements SLF4JServiceProvider {
         @Override
         protected void handleNormalizedLoggingCall(
                 Level level, @Nullable Marker marker, String pattern, Object[] arguments, @Nullable Throwable cause) {
-            Trace trace = Trace.recording();
+            SimulationTrace trace = SimulationTrace.recording();
             if (trace != null) {
                 String text = MessageFormatter.basicArrayFormat(pattern, arguments);
                 trace.log(level + " " + text + (cause == null ? "" : ": " + cause));
@@ -80,7 +80,7 @@ public final class TraceLogging implements SLF4JServiceProvider {
 
         @Override
         public boolean isErrorEnabled() {
-            return Trace.recording() != null;
+            return SimulationTrace.recording() != null;
         }
     }
 }

@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 
 class CallCheckerTest {
     private final List<String> violations = new ArrayList<>();
-    private final Histories histories = new Histories();
-    private final CallChecker checker = new CallChecker(histories, violations::add);
+    private final StateTree stateTree = new StateTree();
+    private final CallChecker checker = new CallChecker(stateTree, violations::add);
     private long position;
 
     private void command(long call, int client) {
@@ -22,7 +22,7 @@ class CallCheckerTest {
 
     private long run(long state, long... calls) {
         for (long call : calls) {
-            state = histories.extend(state, new Histories.Step(call, "ann", 7, ++position, 0, 0));
+            state = stateTree.extend(state, new StateTree.Step(call, "ann", 7, ++position, 0, 0));
         }
         return state;
     }
@@ -38,12 +38,12 @@ class CallCheckerTest {
         command(2, 2);
         command(3, 3);
         read(4);
-        run(Histories.EMPTY, 3, 3, 8);
-        long state = run(Histories.EMPTY, 2, 1);
+        run(StateTree.EMPTY, 3, 3, 8);
+        long state = run(StateTree.EMPTY, 2, 1);
         checker.onResult(1, state);
         checker.onFailure(2, true);
         checker.onFailure(3, false);
-        checker.onResult(4, Histories.EMPTY);
+        checker.onResult(4, StateTree.EMPTY);
 
         checker.verify(state);
 
@@ -52,68 +52,68 @@ class CallCheckerTest {
 
     @Test
     void aCommandThatNobodySent() {
-        objects(run(Histories.EMPTY, 1), "No client sent");
+        objects(run(StateTree.EMPTY, 1), "No client sent");
     }
 
     @Test
     void aCommandRunAsAnotherCaller() {
         checker.onCall(1, 1, "bob", 7, true);
-        objects(run(Histories.EMPTY, 1), "No client sent");
+        objects(run(StateTree.EMPTY, 1), "No client sent");
     }
 
     @Test
     void aCommandWithOtherBytes() {
         checker.onCall(1, 1, "ann", 8, true);
-        objects(run(Histories.EMPTY, 1), "No client sent");
+        objects(run(StateTree.EMPTY, 1), "No client sent");
     }
 
     @Test
     void aReadRunAsACommand() {
         read(1);
-        objects(run(Histories.EMPTY, 1), "No client sent");
+        objects(run(StateTree.EMPTY, 1), "No client sent");
     }
 
     @Test
     void aCommandRunTwice() {
         command(1, 1);
-        objects(run(Histories.EMPTY, 1, 1), "executed twice");
+        objects(run(StateTree.EMPTY, 1, 1), "executed twice");
     }
 
     @Test
     void aClientsCommandsOutOfOrder() {
         command(1, 1);
         command(2, 1);
-        objects(run(Histories.EMPTY, 2, 1), "after a later call");
+        objects(run(StateTree.EMPTY, 2, 1), "after a later call");
     }
 
     @Test
     void anAcknowledgedCommandLost() {
         command(1, 1);
-        checker.onResult(1, run(Histories.EMPTY, 1));
-        objects(Histories.EMPTY, "acknowledged and then lost");
+        checker.onResult(1, run(StateTree.EMPTY, 1));
+        objects(StateTree.EMPTY, "acknowledged and then lost");
     }
 
     @Test
     void aResultFromABranchThatWasUndone() {
         command(1, 1);
-        checker.onResult(1, run(Histories.EMPTY, 1));
-        objects(run(Histories.EMPTY, 1), "does not match the history");
+        checker.onResult(1, run(StateTree.EMPTY, 1));
+        objects(run(StateTree.EMPTY, 1), "does not match the history");
     }
 
     @Test
     void aReadOfABranchThatWasUndone() {
         command(1, 1);
         read(2);
-        checker.onResult(2, run(Histories.EMPTY, 1));
-        objects(Histories.EMPTY, "does not match the history");
+        checker.onResult(2, run(StateTree.EMPTY, 1));
+        objects(StateTree.EMPTY, "does not match the history");
     }
 
     @Test
     void aResultFromAPlantedState() {
         command(1, 1);
-        histories.plant(99, 0);
+        stateTree.plant(99, 0);
         checker.onResult(1, run(99, 1));
-        objects(Histories.EMPTY, "shown a state that no commands lead to");
+        objects(StateTree.EMPTY, "shown a state that no commands lead to");
     }
 
     @Test
@@ -125,23 +125,23 @@ class CallCheckerTest {
     void aRefusedCommandThatRan() {
         command(1, 1);
         checker.onFailure(1, false);
-        objects(run(Histories.EMPTY, 1), "never would be");
+        objects(run(StateTree.EMPTY, 1), "never would be");
     }
 
     @Test
     void aReadThatMissesWhatAnEarlierReadSaw() {
         command(1, 1);
-        long state = run(Histories.EMPTY, 1);
+        long state = run(StateTree.EMPTY, 1);
         read(2);
         checker.onResult(2, state);
         read(3);
-        checker.onResult(3, Histories.EMPTY);
+        checker.onResult(3, StateTree.EMPTY);
         objects(state, "Call 3 is not linearizable");
     }
 
     @Test
     void aReadThatSeesACommandBeforeItIsSent() {
-        long state = run(Histories.EMPTY, 2);
+        long state = run(StateTree.EMPTY, 2);
         read(1);
         checker.onResult(1, state);
         command(2, 1);
@@ -152,7 +152,7 @@ class CallCheckerTest {
     void aPositionThatGoesBack() {
         command(1, 1);
         command(2, 1);
-        long state = run(Histories.EMPTY, 1);
+        long state = run(StateTree.EMPTY, 1);
         position = 0;
         objects(run(state, 2), "went back");
     }
@@ -162,6 +162,6 @@ class CallCheckerTest {
         command(1, 1);
         checker.onFailure(1, true);
         checker.onFailure(1, true);
-        objects(Histories.EMPTY, "finished twice");
+        objects(StateTree.EMPTY, "finished twice");
     }
 }

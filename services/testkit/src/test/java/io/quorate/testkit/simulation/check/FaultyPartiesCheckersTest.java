@@ -3,30 +3,30 @@ package io.quorate.testkit.simulation.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Equivocation;
-import io.quorate.chain.Lock;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.SignedVote;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
-import io.quorate.execution.Routes;
-import io.quorate.host.Caller;
+import io.quorate.execution.replies.ReplyRoutes;
+import io.quorate.host.ClientConnectionId;
 import io.quorate.membership.Member;
 import io.quorate.membership.View;
-import io.quorate.message.Content;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
-import io.quorate.storage.LogRecord;
-import io.quorate.storage.Regency;
-import io.quorate.testkit.simulation.world.Sites;
+import io.quorate.message.ResultContent;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.Equivocation;
+import io.quorate.protocol.vote.LockedBatch;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Regency;
+import io.quorate.protocol.vote.SignedVote;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSubject;
+import io.quorate.testkit.simulation.world.SiteDistances;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,26 +47,26 @@ class FaultyPartiesCheckersTest {
     private final QuorumChecker quorums = new QuorumChecker(FOUR, Set.of(3), violations::add);
     private final LeaderChecker leaders = new LeaderChecker(FOUR);
 
-    private static Subject subject(Subject.Kind kind, long regency, Digest digest) {
-        return new Subject(kind, 0, regency, 5, digest);
+    private static VoteSubject subject(VoteSubject.Kind kind, long regency, Digest digest) {
+        return new VoteSubject(kind, 0, regency, 5, digest);
     }
 
     private static LogRecord entered(long regency) {
-        return new LogRecord.Entered(new Regency(0, new Certificate(Subject.stop(0, regency), List.of())));
+        return new LogRecord.Entered(new Regency(0, new QuorumCertificate(VoteSubject.stop(0, regency), List.of())));
     }
 
     private static BatchHeader header(long timestampMillis) {
         return new BatchHeader(X, 5, X, 0, timestampMillis, List.of(), null);
     }
 
-    private void cast(Subject subject, int... voters) {
+    private void cast(VoteSubject subject, int... voters) {
         IntStream.of(voters).forEach(voter -> quorums.onSend(voter, new PeerMessage.Ballot(subject, new byte[0])));
     }
 
     @Test
     void aRegencyThatOnlyOneCorrectReplicaAskedFor() {
-        cast(Subject.stop(0, 1), 0, 1);
-        cast(Subject.stop(0, 2), 0, 0);
+        cast(VoteSubject.stop(0, 1), 0, 1);
+        cast(VoteSubject.stop(0, 2), 0, 0);
 
         quorums.onAppend(2, entered(1));
         assertThat(violations).isEmpty();
@@ -77,27 +77,28 @@ class FaultyPartiesCheckersTest {
 
     @Test
     void aLockOrDecisionOnVotesOfAnotherKindOrRegency() {
-        cast(subject(Subject.Kind.WRITE, 0, X), 0, 1, 2);
+        cast(subject(VoteSubject.Kind.WRITE, 0, X), 0, 1, 2);
         Batch batch = new Batch(header(0), List.of());
-        Certificate accepts = new Certificate(subject(Subject.Kind.ACCEPT, 0, X), List.of());
+        QuorumCertificate accepts = new QuorumCertificate(subject(VoteSubject.Kind.ACCEPT, 0, X), List.of());
 
         quorums.onAppend(2, new LogRecord.Decided(new Decision(batch, accepts)));
         quorums.onAppend(2, new LogRecord.Skipped(accepts));
         quorums.onAppend(
                 2,
-                new LogRecord.Locked(new Lock(batch, new Certificate(subject(Subject.Kind.WRITE, 1, X), List.of()))));
+                new LogRecord.Locked(new LockedBatch(
+                        batch, new QuorumCertificate(subject(VoteSubject.Kind.WRITE, 1, X), List.of()))));
 
         assertThat(violations).hasSize(3).allMatch(violation -> violation.contains("no quorum voted for"));
     }
 
     @Test
     void aVoteAgainstWhatALiarCouldProveDecided() {
-        cast(subject(Subject.Kind.ACCEPT, 0, Y), 0);
-        cast(subject(Subject.Kind.ACCEPT, 1, X), 0, 1);
-        cast(subject(Subject.Kind.WRITE, 2, X), 2);
+        cast(subject(VoteSubject.Kind.ACCEPT, 0, Y), 0);
+        cast(subject(VoteSubject.Kind.ACCEPT, 1, X), 0, 1);
+        cast(subject(VoteSubject.Kind.WRITE, 2, X), 2);
         assertThat(violations).isEmpty();
 
-        cast(subject(Subject.Kind.WRITE, 3, Y), 2);
+        cast(subject(VoteSubject.Kind.WRITE, 3, Y), 2);
 
         assertThat(violations).singleElement().asString().contains("after a quorum had cast");
     }
@@ -106,7 +107,7 @@ class FaultyPartiesCheckersTest {
     void aCertificateOfEnoughHeadsAndTooLittleWeight() {
         View five = FOUR.promoting(new Member(4, "", 1, X, new byte[32])).withHeavy(List.of(0, 1));
         QuorumChecker weighing = new QuorumChecker(five, Set.of(3), violations::add);
-        PeerMessage.Ballot stop = new PeerMessage.Ballot(Subject.stop(0, 1), new byte[0]);
+        PeerMessage.Ballot stop = new PeerMessage.Ballot(VoteSubject.stop(0, 1), new byte[0]);
         List.of(0, 2).forEach(voter -> weighing.onSend(voter, stop));
         weighing.onAppend(2, entered(1));
         weighing.onSend(4, stop);
@@ -117,15 +118,15 @@ class FaultyPartiesCheckersTest {
     @Test
     void aPromiseOrAResultThatNoAcceptsBack() {
         SessionId session = new SessionId(1, 1);
-        Requests bundle =
-                Requests.of(X, null, session, 0, 0, false, List.of(new Request(Operation.COMMAND, new byte[8])));
+        RequestBundle bundle = RequestBundle.of(
+                X, null, session, 0, 0, false, List.of(new ClientRequest(RequestKind.COMMAND, new byte[8])));
         Batch batch = new Batch(header(0), List.of(bundle));
-        Subject accept = subject(Subject.Kind.ACCEPT, 0, batch.digest());
-        PromiseChecker promises = new PromiseChecker(quorums::isChosen, payload -> 7, violations::add);
-        promises.onAppend(new LogRecord.Locked(new Lock(batch, new Certificate(accept, List.of()))));
-        Content nothing = new Content.Whole(new byte[0]);
+        VoteSubject accept = subject(VoteSubject.Kind.ACCEPT, 0, batch.digest());
+        AcknowledgementChecker promises = new AcknowledgementChecker(quorums::isChosen, payload -> 7, violations::add);
+        promises.onAppend(new LogRecord.Locked(new LockedBatch(batch, new QuorumCertificate(accept, List.of()))));
+        ResultContent nothing = new ResultContent.Whole(new byte[0]);
         cast(accept, 0);
-        cast(subject(Subject.Kind.ACCEPT, 1, batch.digest()), 1);
+        cast(subject(VoteSubject.Kind.ACCEPT, 1, batch.digest()), 1);
 
         quorums.onSend(1, new ReplyMessage.Tentative(accept, session, 0, nothing));
         promises.onSend(0, new ReplyMessage.Tentative(accept, session, 1, nothing));
@@ -142,7 +143,7 @@ class FaultyPartiesCheckersTest {
     @Test
     void evidenceAgainstACorrectReplica() {
         for (int culprit : List.of(3, 1)) {
-            SignedVote vote = new SignedVote(subject(Subject.Kind.WRITE, 0, X), new Vote(culprit, new byte[0]));
+            SignedVote vote = new SignedVote(subject(VoteSubject.Kind.WRITE, 0, X), new Vote(culprit, new byte[0]));
             quorums.onSend(0, new PeerMessage.Accusation(new Equivocation(vote, vote)));
         }
 
@@ -155,26 +156,29 @@ class FaultyPartiesCheckersTest {
         leaders.onAppend(entered(2));
         leaders.watch();
         List.of(3, 3, 4).forEach(regency -> leaders.onAppend(entered(regency)));
-        assertThat(leaders.unrest(Set.of(3))).isEmpty();
+        assertThat(leaders.tooManyDeposed(Set.of(3))).isEmpty();
 
         leaders.onAppend(entered(5));
 
-        assertThat(leaders.unrest(Set.of(3))).get().asString().contains("[2, 0]");
+        assertThat(leaders.tooManyDeposed(Set.of(3))).get().asString().contains("[2, 0]");
     }
 
     @Test
     void onlyALeaderFarFromAllTheOthersMayFallForItsDistance() {
-        Sites firstApart = new Sites(new double[][] {{0, 98, 98, 98}, {98, 0, 1, 1}, {98, 1, 0, 1}, {98, 1, 1, 0}});
-        Sites twoAndTwo = new Sites(new double[][] {{0, 98}, {98, 0}});
-        Sites farForOne =
-                new Sites(new double[][] {{0, 90, 90, 90}, {90, 0, 40, 40}, {90, 40, 0, 80}, {90, 40, 80, 0}});
-        Sites hardlyApart = new Sites(new double[][] {{0, 3, 3, 3}, {3, 0, 0, 0}, {3, 0, 0, 0}, {3, 0, 0, 0}});
+        SiteDistances firstApart =
+                new SiteDistances(new double[][] {{0, 98, 98, 98}, {98, 0, 1, 1}, {98, 1, 0, 1}, {98, 1, 1, 0}});
+        SiteDistances twoAndTwo = new SiteDistances(new double[][] {{0, 98}, {98, 0}});
+        SiteDistances farForOne =
+                new SiteDistances(new double[][] {{0, 90, 90, 90}, {90, 0, 40, 40}, {90, 40, 0, 80}, {90, 40, 80, 0}});
+        SiteDistances hardlyApart =
+                new SiteDistances(new double[][] {{0, 3, 3, 3}, {3, 0, 0, 0}, {3, 0, 0, 0}, {3, 0, 0, 0}});
         leaders.watch();
         assertThat(leaders.deposedOnlyRemote(firstApart)).isFalse();
 
         leaders.onAppend(entered(1));
         assertThat(leaders.deposedOnlyRemote(firstApart)).isTrue();
-        assertThat(List.of(twoAndTwo, farForOne, hardlyApart, Sites.ONE)).noneMatch(leaders::deposedOnlyRemote);
+        assertThat(List.of(twoAndTwo, farForOne, hardlyApart, SiteDistances.ONE))
+                .noneMatch(leaders::deposedOnlyRemote);
 
         leaders.onAppend(entered(2));
         assertThat(leaders.deposedOnlyRemote(firstApart)).isFalse();
@@ -182,15 +186,18 @@ class FaultyPartiesCheckersTest {
 
     @Test
     void anAgreedTimeFarAheadOfEveryClock() {
-        assertThat(Health.agreedTime(header(31_000), 1000)).isEmpty();
-        assertThat(Health.agreedTime(header(31_001), 1000)).get().asString().contains("30001 ms ahead");
+        assertThat(HealthChecks.agreedTime(header(31_000), 1000)).isEmpty();
+        assertThat(HealthChecks.agreedTime(header(31_001), 1000))
+                .get()
+                .asString()
+                .contains("30001 ms ahead");
     }
 
     @Test
     void aQueuePastItsLimitHoweverDeepItLies() {
-        Routes routes = new Routes();
+        ReplyRoutes routes = new ReplyRoutes();
         Object node = Map.of("outer", List.of(routes));
-        Caller caller = new Caller(1, "user", X);
+        ClientConnectionId caller = new ClientConnectionId(1, "user", X);
         IntStream.range(0, QueueChecker.USUAL_LIMIT).forEach(tag -> routes.set(new SessionId(1, tag), caller, 0));
         assertThat(QueueChecker.overflow("replica-0", node)).isEmpty();
 

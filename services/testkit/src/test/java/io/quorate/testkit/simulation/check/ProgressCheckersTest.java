@@ -2,15 +2,15 @@ package io.quorate.testkit.simulation.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Subject;
 import io.quorate.crypto.Digest;
 import io.quorate.message.ClientMessage;
 import io.quorate.message.Message;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.VoteSubject;
 import io.quorate.testkit.simulation.check.ThroughputChecker.Rate;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +29,8 @@ class ProgressCheckersTest {
 
     private void decide(Digest bundle) {
         Batch batch = new Batch(header(0, bundle), List.of());
-        Subject accept = new Subject(Subject.Kind.ACCEPT, 0, 0, 5, batch.digest());
-        censorship.onAppend(new LogRecord.Decided(new Decision(batch, new Certificate(accept, List.of()))));
+        VoteSubject accept = new VoteSubject(VoteSubject.Kind.ACCEPT, 0, 0, 5, batch.digest());
+        censorship.onAppend(new LogRecord.Decided(new Decision(batch, new QuorumCertificate(accept, List.of()))));
     }
 
     @Test
@@ -91,9 +91,12 @@ class ProgressCheckersTest {
 
     @Test
     void aDateThatStaysWhereTheClocksOnceWere() {
-        assertThat(Health.date(header(1_150_000), 1_000_000)).isEmpty();
-        assertThat(Health.date(header(4_600_000), 1_000_000)).get().asString().contains("3600000 ms from");
-        assertThat(Health.date(header(1_000_000), 4_600_000)).isPresent();
+        assertThat(HealthChecks.date(header(1_150_000), 1_000_000)).isEmpty();
+        assertThat(HealthChecks.date(header(4_600_000), 1_000_000))
+                .get()
+                .asString()
+                .contains("3600000 ms from");
+        assertThat(HealthChecks.date(header(1_000_000), 4_600_000)).isPresent();
     }
 
     @Test

@@ -2,23 +2,23 @@ package io.quorate.testkit.simulation.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.chain.Batch;
-import io.quorate.chain.BatchHeader;
-import io.quorate.chain.Bundle;
-import io.quorate.chain.Certificate;
-import io.quorate.chain.Decision;
-import io.quorate.chain.Operation;
-import io.quorate.chain.Request;
-import io.quorate.chain.Requests;
-import io.quorate.chain.SessionId;
-import io.quorate.chain.Subject;
-import io.quorate.chain.Vote;
 import io.quorate.crypto.Digest;
 import io.quorate.message.Message;
+import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage;
 import io.quorate.message.ReplyMessage;
-import io.quorate.message.Standing;
-import io.quorate.storage.LogRecord;
+import io.quorate.protocol.batch.Batch;
+import io.quorate.protocol.batch.BatchHeader;
+import io.quorate.protocol.batch.Bundle;
+import io.quorate.protocol.batch.ClientRequest;
+import io.quorate.protocol.batch.RequestBundle;
+import io.quorate.protocol.batch.RequestKind;
+import io.quorate.protocol.batch.SessionId;
+import io.quorate.protocol.vote.Decision;
+import io.quorate.protocol.vote.LogRecord;
+import io.quorate.protocol.vote.QuorumCertificate;
+import io.quorate.protocol.vote.Vote;
+import io.quorate.protocol.vote.VoteSubject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -34,37 +34,37 @@ class ReplicaCheckersTest {
     private static final Digest Y = new Digest(2, 0, 0, 0);
 
     private final List<String> violations = new ArrayList<>();
-    private final Histories histories = new Histories();
+    private final StateTree stateTree = new StateTree();
     private final VoteChecker votes = new VoteChecker(violations::add);
     private final DecisionChecker decisions = new DecisionChecker(violations::add);
-    private final CheckpointChecker checkpoints = new CheckpointChecker(histories, violations::add);
+    private final CheckpointChecker checkpoints = new CheckpointChecker(stateTree, violations::add);
 
-    private static Subject subject(Subject.Kind kind, long regency, long instance, Digest digest) {
-        return new Subject(kind, 0, regency, instance, digest);
+    private static VoteSubject subject(VoteSubject.Kind kind, long regency, long instance, Digest digest) {
+        return new VoteSubject(kind, 0, regency, instance, digest);
     }
 
-    private static Message ballot(Subject.Kind kind, long regency, Digest digest) {
+    private static Message ballot(VoteSubject.Kind kind, long regency, Digest digest) {
         return new PeerMessage.Ballot(subject(kind, regency, 5, digest), new byte[0]);
     }
 
-    private static Message stopData(long regency, Subject lock) {
-        Certificate certificate = lock == null ? null : new Certificate(lock, List.of());
+    private static Message stopData(long regency, VoteSubject lock) {
+        QuorumCertificate certificate = lock == null ? null : new QuorumCertificate(lock, List.of());
         return new PeerMessage.StopData(0, regency, null, certificate, new Vote(0, new byte[0]));
     }
 
     private static Decision decision(long instance, Digest previous, long timestamp, Bundle... bundles) {
         List<Digest> digests = Stream.of(bundles).map(Bundle::digest).toList();
         BatchHeader header = new BatchHeader(X, instance, previous, 0, timestamp, digests, null);
-        Subject accept = subject(Subject.Kind.ACCEPT, 0, instance, header.digest());
-        return new Decision(new Batch(header, List.of(bundles)), new Certificate(accept, List.of()));
+        VoteSubject accept = subject(VoteSubject.Kind.ACCEPT, 0, instance, header.digest());
+        return new Decision(new Batch(header, List.of(bundles)), new QuorumCertificate(accept, List.of()));
     }
 
-    private static Decision holding(Request... requests) {
-        return decision(1, X, 0, Requests.of(X, null, new SessionId(1, 1), 0, 0, false, List.of(requests)));
+    private static Decision holding(ClientRequest... requests) {
+        return decision(1, X, 0, RequestBundle.of(X, null, new SessionId(1, 1), 0, 0, false, List.of(requests)));
     }
 
-    private static Health.Sample sample(Standing standing, long regency, long executed, long state) {
-        return new Health.Sample(
+    private static HealthChecks.Sample sample(ParticipationState standing, long regency, long executed, long state) {
+        return new HealthChecks.Sample(
                 1,
                 new ReplyMessage.StatusReport(
                         0, standing, 0, regency, 5, executed, 0, 1, "", List.of(), false, List.of()),
@@ -77,7 +77,7 @@ class ReplicaCheckersTest {
 
     @ParameterizedTest
     @EnumSource(names = {"WRITE", "ACCEPT"})
-    void twoVotesInOneRegencyAndInstance(Subject.Kind kind) {
+    void twoVotesInOneRegencyAndInstance(VoteSubject.Kind kind) {
         votes.onSend(0, ballot(kind, 0, X));
         votes.onSend(0, ballot(kind, 0, X));
         votes.onSend(1, ballot(kind, 0, Y));
@@ -98,17 +98,17 @@ class ReplicaCheckersTest {
     @Test
     void aVoteInARegencyThatWasLeft() {
         votes.onSend(0, stopData(1, null));
-        votes.onSend(0, ballot(Subject.Kind.WRITE, 0, X));
+        votes.onSend(0, ballot(VoteSubject.Kind.WRITE, 0, X));
         objects("had left");
     }
 
     @Test
     void aStopDataThatForgetsAnAccept() {
-        votes.onSend(0, ballot(Subject.Kind.ACCEPT, 1, X));
-        votes.onSend(0, stopData(2, subject(Subject.Kind.WRITE, 1, 5, X)));
+        votes.onSend(0, ballot(VoteSubject.Kind.ACCEPT, 1, X));
+        votes.onSend(0, stopData(2, subject(VoteSubject.Kind.WRITE, 1, 5, X)));
         assertThat(violations).isEmpty();
 
-        votes.onSend(0, stopData(3, subject(Subject.Kind.WRITE, 0, 5, Y)));
+        votes.onSend(0, stopData(3, subject(VoteSubject.Kind.WRITE, 0, 5, Y)));
         objects("forgot");
     }
 
@@ -131,16 +131,16 @@ class ReplicaCheckersTest {
 
     @Test
     void twoDigestsOfOneInstanceUnlessOneWasPlanted() {
-        histories.plant(99, 2);
+        stateTree.plant(99, 2);
         checkpoints.excuse(2, 5);
-        checkpoints.onPublish(0, 5, X, Histories.EMPTY);
+        checkpoints.onPublish(0, 5, X, StateTree.EMPTY);
         checkpoints.onPublish(2, 5, Y, 99);
         checkpoints.onAudit(0, 5, X);
         checkpoints.onAudit(2, 5, Y);
         checkpoints.onBackup(2, 5, 99);
         assertThat(violations).isEmpty();
 
-        checkpoints.onPublish(1, 5, Y, Histories.EMPTY);
+        checkpoints.onPublish(1, 5, Y, StateTree.EMPTY);
         objects("two digests");
     }
 
@@ -153,61 +153,61 @@ class ReplicaCheckersTest {
 
     @Test
     void aCheckpointOfAnotherReplicasWrongState() {
-        histories.plant(99, 2);
+        stateTree.plant(99, 2);
         checkpoints.onPublish(1, 5, X, 99);
         objects("forged state");
     }
 
     @Test
     void aBackupOfAnotherReplicasWrongState() {
-        histories.plant(99, 2);
+        stateTree.plant(99, 2);
         checkpoints.onBackup(1, 5, 99);
         objects("forged state");
     }
 
     @Test
     void aCheckpointOfWorkThatWasUndone() {
-        checkpoints.onPublish(1, 5, X, histories.extend(Histories.EMPTY, new Histories.Step(1, "ann", 0, 1, 0, 0)));
-        checkpoints.verify(Histories.EMPTY);
+        checkpoints.onPublish(1, 5, X, stateTree.extend(StateTree.EMPTY, new StateTree.Step(1, "ann", 0, 1, 0, 0)));
+        checkpoints.verify(StateTree.EMPTY);
         objects("outside the history");
     }
 
     @Test
     void aStopThatNoInjectedFaultExplains() {
         Throwable disk = new UncheckedIOException(new IOException("full"));
-        assertThat(Health.stop(0, disk, true)).isEmpty();
-        assertThat(Health.stop(0, disk, false)).isPresent();
-        assertThat(Health.stop(0, new IllegalStateException(), true)).isPresent();
+        assertThat(HealthChecks.stop(0, disk, true)).isEmpty();
+        assertThat(HealthChecks.stop(0, disk, false)).isPresent();
+        assertThat(HealthChecks.stop(0, new IllegalStateException(), true)).isPresent();
     }
 
     @Test
     void aReplicaThatDiffersAfterHealing() {
-        Health.Sample good = sample(Standing.VOTING, 0, 5, 1);
-        assertThat(Health.convergence(List.of(good, good), 5)).isEmpty();
-        assertThat(Health.convergence(List.of(good, good), 6)).isPresent();
+        HealthChecks.Sample good = sample(ParticipationState.VOTING, 0, 5, 1);
+        assertThat(HealthChecks.convergence(List.of(good, good), 5)).isEmpty();
+        assertThat(HealthChecks.convergence(List.of(good, good), 6)).isPresent();
         assertThat(List.of(
-                        sample(Standing.LEARNING, 0, 5, 1),
-                        sample(Standing.VOTING, 1, 5, 1),
-                        sample(Standing.VOTING, 0, 4, 1),
-                        sample(Standing.VOTING, 0, 5, 2)))
-                .allSatisfy(bad ->
-                        assertThat(Health.convergence(List.of(good, bad), 5)).isPresent());
+                        sample(ParticipationState.LEARNING, 0, 5, 1),
+                        sample(ParticipationState.VOTING, 1, 5, 1),
+                        sample(ParticipationState.VOTING, 0, 4, 1),
+                        sample(ParticipationState.VOTING, 0, 5, 2)))
+                .allSatisfy(bad -> assertThat(HealthChecks.convergence(List.of(good, bad), 5))
+                        .isPresent());
     }
 
     @Test
     void aDiskThatKeepsEveryPeriod() {
-        assertThat(Health.disk(0, 4 * 20_000, 20_000, 1000, 4096)).isEmpty();
-        assertThat(Health.disk(0, 16 * 20_000, 20_000, 1000, 4096)).isPresent();
+        assertThat(HealthChecks.disk(0, 4 * 20_000, 20_000, 1000, 4096)).isEmpty();
+        assertThat(HealthChecks.disk(0, 16 * 20_000, 20_000, 1000, 4096)).isPresent();
     }
 
     @Test
     void anIdleClusterThatKeepsWorking() {
         Decision empty = decision(1, X, 0);
-        assertThat(Health.quiet(List.of(holding()), 0, 1)).isEmpty();
-        assertThat(Health.quiet(List.of(), 1, 1)).isPresent();
-        assertThat(Health.quiet(List.of(empty), 0, 1)).isPresent();
-        assertThat(Health.quiet(List.of(holding(new Request(Operation.COMMAND, new byte[0]))), 0, 1))
+        assertThat(HealthChecks.quiet(List.of(holding()), 0, 1)).isEmpty();
+        assertThat(HealthChecks.quiet(List.of(), 1, 1)).isPresent();
+        assertThat(HealthChecks.quiet(List.of(empty), 0, 1)).isPresent();
+        assertThat(HealthChecks.quiet(List.of(holding(new ClientRequest(RequestKind.COMMAND, new byte[0]))), 0, 1))
                 .isPresent();
-        assertThat(Health.quiet(Collections.nCopies(10, holding()), 0, 1)).isPresent();
+        assertThat(HealthChecks.quiet(Collections.nCopies(10, holding()), 0, 1)).isPresent();
     }
 }

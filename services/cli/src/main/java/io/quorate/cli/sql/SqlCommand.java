@@ -1,0 +1,168 @@
+package io.quorate.cli.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.cli.invocation.CommandAction;
+import io.quorate.cli.invocation.GlobalOptions;
+import io.quorate.cli.invocation.Invocation;
+import io.quorate.cli.io.CommandFailure;
+import io.quorate.cli.io.TerminalDetector;
+import io.quorate.jdbc.QuorateDataSource;
+import io.quorate.text.DecodedText;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * {@code quorate sql}: runs statements from arguments, files, a pipe or a prompt, over one JDBC connection. A script is
+ * run while it is read, so it may have any length. A script that ends inside a transaction is an error, since its work
+ * was rolled back.
+ */
+@Command(
+        name = "sql",
+        description = {
+            "Run SQL: statements, a script, or what is typed at a prompt or piped in.",
+            "Each statement commits by itself unless it is between BEGIN and COMMIT. A script stops at its first error."
+        },
+        subcommands = {SqlAccessCommand.class, SqlQuotaCommand.class},
+        footer = "%nExample:%n  quorate up --service sql%n  quorate sql -e 'CREATE TABLE t (id INT PRIMARY KEY)'%n"
+                + "  quorate sql -f data.sql%n  quorate sql --csv -e 'SELECT * FROM t'")
+public final class SqlCommand implements CommandAction {
+    @Option(
+            names = {"-e", "--execute"},
+            paramLabel = "SQL",
+            description = "Statements, separated by semicolons. May be repeated.")
+    List<String> texts = new ArrayList<>();
+
+    @Option(
+            names = {"-f", "--file"},
+            paramLabel = "FILE",
+            description = "A script; - is standard input. May be repeated.")
+    List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "Of a script without a byte order mark. Default: UTF-8.")
+    Charset encoding = UTF_8;
+
+    @Option(names = "--csv", description = "Print rows as CSV with a header. A null is an empty field without quotes.")
+    boolean csv;
+
+    @Option(names = "--spreadsheet", description = "As --csv, marking text that a spreadsheet would run as a formula.")
+    boolean spreadsheet;
+
+    @Option(
+            names = "--history",
+            paramLabel = "FILE",
+            description = "The prompt's history. Default: ~/.quorate_sql_history.")
+    Path history = Path.of(System.getProperty("user.home"), ".quorate_sql_history");
+
+    @Override
+    public void run(Invocation invocation) throws IOException {
+        SqlResultPrinter.Form form = form(invocation.options());
+        if (!texts.isEmpty() && !files.isEmpty()) {
+            throw CommandFailure.invalid("Give -e or -f, not both.");
+        }
+        for (Path file : files) {
+            if (!file.toString().equals("-") && !Files.exists(file)) {
+                throw CommandFailure.invalid("There is no such file: " + file);
+            }
+        }
+        try (Connection connection = connect(invocation)) {
+            SqlStatementRunner runner = new SqlStatementRunner(connection, invocation.out(), form);
+            if (texts.isEmpty() && files.isEmpty() && TerminalDetector.isTerminal()) {
+                new SqlPrompt(invocation, runner).run(history);
+            } else {
+                runScripts(invocation, runner);
+            }
+        } catch (SQLException e) {
+            throw SqlExceptionMapper.of(e);
+        }
+    }
+
+    private void runScripts(Invocation invocation, SqlStatementRunner runner) throws IOException {
+        for (String text : texts) {
+            runScript(new DecodedText(new ByteArrayInputStream(text.getBytes(UTF_8)), UTF_8), null, runner);
+        }
+        for (Path file : texts.isEmpty() && files.isEmpty() ? List.of(Path.of("-")) : files) {
+            try (InputStream in = invocation.open(file)) {
+                runScript(
+                        new DecodedText(in, encoding),
+                        file.toString().equals("-") ? "the input" : file.toString(),
+                        runner);
+            }
+        }
+        if (runner.isInTransaction()) {
+            throw CommandFailure.invalid(
+                    "A transaction was still open at the end, and was rolled back. End it with COMMIT.");
+        }
+    }
+
+    private static void runScript(DecodedText script, @Nullable String name, SqlStatementRunner runner)
+            throws IOException {
+        SqlSplitter splitter = new SqlSplitter();
+        Reader reader = script.reader();
+        for (int next = 0; next >= 0; ) {
+            next = reader.read();
+            if (next < 0) {
+                splitter.finish();
+            } else {
+                splitter.add((char) next);
+            }
+            SqlSplitter.Statement statement = splitter.poll();
+            if (statement != null) {
+                runStatement(statement, script, name, runner);
+            }
+        }
+    }
+
+    private static void runStatement(
+            SqlSplitter.Statement statement, DecodedText script, @Nullable String name, SqlStatementRunner runner)
+            throws IOException {
+        try {
+            script.requireDecoded(statement.text());
+            runner.run(statement);
+        } catch (CommandFailure | IllegalArgumentException e) {
+            CommandFailure failure = CommandFailure.of(e);
+            String place = "line " + statement.line() + (name == null ? "" : " of " + name);
+            throw name == null && statement.line() == 1
+                    ? failure
+                    : failure.prefixedWith("In the statement at " + place + ":");
+        }
+    }
+
+    private SqlResultPrinter.Form form(GlobalOptions options) {
+        if (options.json && (csv || spreadsheet)) {
+            throw CommandFailure.invalid("Give --csv or --json, not both.");
+        }
+        if (options.json) {
+            return SqlResultPrinter.Form.JSON;
+        }
+        return spreadsheet
+                ? SqlResultPrinter.Form.SPREADSHEET
+                : csv ? SqlResultPrinter.Form.CSV : SqlResultPrinter.Form.TABLE;
+    }
+
+    /**
+     * Opens a connection whose limit on a transaction's size is the highest that any cluster allows, so that only this
+     * cluster's own limit applies.
+     */
+    private static Connection connect(Invocation invocation) throws SQLException {
+        QuorateDataSource source = new QuorateDataSource(invocation.client());
+        source.setUrl("jdbc:quorate:?timeoutMillis="
+                + invocation.options().timeout.toMillis() + "&maxTransactionBytes=" + (256 << 20));
+        return source.getConnection();
+    }
+}

@@ -1,0 +1,232 @@
+package io.quorate.sql.driver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.math.BigDecimal;
+import java.sql.BatchUpdateException;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.util.Calendar;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class DriverStatementsTest extends DriverFixture {
+    @Test
+    void everyTypeComesBackAsItWasBoundAndAsNull() throws SQLException {
+        Map<String, Object> values = new LinkedHashMap<>();
+        values.put("BOOLEAN", true);
+        values.put("TINYINT", (byte) -128);
+        values.put("SMALLINT", (short) 300);
+        values.put("INTEGER", Integer.MIN_VALUE);
+        values.put("BIGINT", Long.MAX_VALUE);
+        values.put("REAL", 1.1f);
+        values.put("DOUBLE PRECISION", Math.PI);
+        values.put("NUMERIC(30, 4)", new BigDecimal("12345678901234567890.1200"));
+        values.put("CHAR(2)", "ab");
+        values.put("VARCHAR(40)", "'); DROP TABLE t; -- \uD83D\uDE00\0?");
+        values.put("CLOB", "é".repeat(100_000));
+        values.put("VARBINARY(3)", new byte[] {0, -1, 1});
+        values.put("BLOB", new byte[300_000]);
+        values.put("DATE", LocalDate.of(1500, 2, 28));
+        values.put("TIME(9)", LocalTime.of(23, 59, 59, 999_999_999));
+        values.put("TIMESTAMP(9)", LocalDateTime.of(2024, 3, 31, 2, 30, 0, 1));
+        values.put("TIME WITH TIME ZONE", OffsetTime.of(1, 2, 3, 0, ZoneOffset.ofHours(9)));
+        values.put(
+                "TIMESTAMP WITH TIME ZONE",
+                OffsetDateTime.of(2024, 1, 2, 3, 4, 5, 6000, ZoneOffset.ofHoursMinutes(-3, -30)));
+        values.put("UUID", new UUID(-1, 2));
+        values.put("TIMESTAMP(3) WITH TIME ZONE", Instant.ofEpochMilli(1_700_000_000_123L));
+        values.put("TIMESTAMP(6)", Timestamp.valueOf("2024-01-02 03:04:05.678901"));
+        List<String> types = List.copyOf(values.keySet());
+        run(IntStream.range(0, types.size())
+                .mapToObj(i -> "c" + i + " " + types.get(i))
+                .collect(Collectors.joining(", ", "CREATE TABLE u (id INT PRIMARY KEY, ", ")")));
+        connection.setAutoCommit(false);
+        PreparedStatement insert =
+                connection.prepareStatement("INSERT INTO u VALUES (?" + ", ?".repeat(types.size()) + ")");
+        for (int id = 0; id < 2; id++) {
+            insert.setInt(1, id);
+            for (int i = 0; i < types.size(); i++) {
+                insert.setObject(i + 2, id == 0 ? values.get(types.get(i)) : null);
+            }
+            assertThat(insert.executeUpdate()).isOne();
+        }
+        connection.setAutoCommit(true);
+        ResultSet rows = connection.createStatement().executeQuery("SELECT * FROM u ORDER BY id");
+        for (int id = 0; rows.next(); id++) {
+            for (int i = 0; i < types.size(); i++) {
+                Object bound = values.get(types.get(i));
+                assertThat((Object) rows.getObject("c" + i, bound.getClass()))
+                        .as(types.get(i))
+                        .isEqualTo(id == 0 ? bound : null);
+                assertThat(rows.wasNull()).isEqualTo(id == 1);
+            }
+        }
+        assertThat(rows.isAfterLast()).isTrue();
+    }
+
+    @Test
+    void aTimestampKeepsItsInstantInAnyZoneAndColumn() throws SQLException {
+        Calendar tokyo = Calendar.getInstance(TimeZone.getTimeZone("Asia/Tokyo"));
+        Timestamp midnight = Timestamp.from(Instant.parse("2024-01-01T00:00:00Z"));
+        run("CREATE TABLE u (plain TIMESTAMP, zoned TIMESTAMP WITH TIME ZONE)");
+        PreparedStatement insert = connection.prepareStatement("INSERT INTO u VALUES (?, ?)");
+        insert.setTimestamp(1, midnight, tokyo);
+        insert.setTimestamp(2, midnight, tokyo);
+        insert.execute();
+        ResultSet row = connection.createStatement().executeQuery("SELECT * FROM u");
+        row.next();
+        assertThat(row.getString(1)).isEqualTo("2024-01-01 09:00:00");
+        assertThat(row.getTimestamp(1, tokyo)).isEqualTo(midnight);
+        assertThat(row.getTimestamp(2)).isEqualTo(midnight);
+    }
+
+    @Test
+    void aBatchLongerThanARequestReturnsEveryKeyInOrder() throws SQLException {
+        run("CREATE TABLE u (id BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY, n INT)");
+        connection.setAutoCommit(false);
+        PreparedStatement insert =
+                connection.prepareStatement("INSERT INTO u (n) VALUES (?)", Statement.RETURN_GENERATED_KEYS);
+        for (int n = 0; n < 1500; n++) {
+            insert.setInt(1, n);
+            insert.addBatch();
+        }
+        assertThat(insert.executeBatch()).hasSize(1500).containsOnly(1);
+        List<String> keys = column(insert.getGeneratedKeys(), "ID");
+        assertThat(insert.executeBatch()).isEmpty();
+        connection.commit();
+        assertThat(keys).isEqualTo(committed("SELECT id FROM u ORDER BY n"));
+    }
+
+    @Test
+    void aBatchStopsAtItsFirstFailureAndSaysHowFarItCame() throws SQLException {
+        PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (?, 0)");
+        for (int id : new int[] {3, 4, 1, 5}) {
+            insert.setInt(1, id);
+            insert.addBatch();
+        }
+        assertThat(((BatchUpdateException) failsWith("23505", insert::executeBatch)).getUpdateCounts())
+                .containsExactly(1, 1);
+        Statement mixed = connection.createStatement();
+        mixed.addBatch("DELETE FROM t WHERE id < 3");
+        mixed.addBatch("SELECT 1");
+        assertThat(((BatchUpdateException) failsWith("07003", mixed::executeBatch)).getUpdateCounts())
+                .containsExactly(2);
+        assertThat(read("SELECT id FROM t")).containsExactly("3", "4");
+    }
+
+    @Test
+    void aStatementHoldsOneOutcomeAtATime() throws SQLException {
+        Statement statement = connection.createStatement();
+        failsWith("07005", () -> statement.executeQuery("DELETE FROM t"));
+        statement.setMaxRows(1);
+        assertThat(statement.execute("SELECT id FROM t ORDER BY id DESC")).isTrue();
+        ResultSet rows = statement.getResultSet();
+        assertThat(statement.getUpdateCount()).isEqualTo(-1);
+        failsWith("24000", () -> rows.getInt(1));
+        assertThat(rows.isBeforeFirst() && rows.next() && rows.isFirst() && rows.isLast())
+                .isTrue();
+        assertThat(rows.getInt("Id")).isEqualTo(2);
+        failsWith("07009", () -> rows.getInt(2));
+        failsWith("42S22", () -> rows.getInt("n"));
+        statement.closeOnCompletion();
+        assertThat(statement.execute("UPDATE t SET n = 0")).isFalse();
+        assertThat(rows.isClosed()).isTrue();
+        assertThat(statement.getUpdateCount()).isEqualTo(2);
+        assertThat(statement.getMoreResults()).isFalse();
+        assertThat(statement.getUpdateCount()).isEqualTo(-1);
+        statement.executeQuery("SELECT 1").close();
+        assertThat(statement.isClosed()).isTrue();
+    }
+
+    @Test
+    void parametersAreCheckedAndDescribed() throws SQLException {
+        PreparedStatement select = connection.prepareStatement("SELECT n AS amount, '?' FROM t WHERE id = ?");
+        failsWith("07001", select::executeQuery);
+        failsWith("07009", () -> select.setInt(2, 0));
+        failsWith("HY010", () -> select.executeQuery("SELECT 1"));
+        assertThat(select.getParameterMetaData().getParameterType(1)).isEqualTo(Types.INTEGER);
+        ResultSetMetaData columns = select.getMetaData();
+        assertThat(List.of(columns.getColumnLabel(1), columns.getColumnClassName(1)))
+                .containsExactly("AMOUNT", "java.lang.Integer");
+        assertThat(connection.prepareStatement("DELETE FROM t").getMetaData()).isNull();
+    }
+
+    @Test
+    void metadataDescribesTheSchema() throws SQLException {
+        run("CREATE TABLE u_1 (a INT REFERENCES t (id), b NUMERIC(7, 2) DEFAULT 1 NOT NULL UNIQUE)");
+        run("CREATE INDEX by_a ON u_1 (a)");
+        run("CREATE VIEW ux1 AS SELECT id FROM t");
+        DatabaseMetaData meta = connection.getMetaData();
+        assertThat(column(meta.getTables(null, "PUB%", "U_1", null), "TABLE_NAME"))
+                .containsExactly("U_1", "UX1");
+        assertThat(column(meta.getTables(null, null, null, new String[] {"VIEW"}), "TABLE_NAME"))
+                .containsExactly("UX1");
+        assertThat(column(meta.getTables(null, "OTHER", null, null), "TABLE_NAME"))
+                .isEmpty();
+        assertThat(column(meta.getColumns(null, null, "U\\_1", "%"), "IS_NULLABLE"))
+                .containsExactly("YES", "NO");
+        assertThat(column(meta.getPrimaryKeys(null, null, "T"), "COLUMN_NAME")).containsExactly("ID");
+        assertThat(column(meta.getBestRowIdentifier(null, null, "T", 0, true), "TYPE_NAME"))
+                .containsExactly("INTEGER");
+        assertThat(column(meta.getIndexInfo(null, null, "U_1", true, true), "COLUMN_NAME"))
+                .containsExactly("B");
+        assertThat(column(meta.getIndexInfo(null, null, "U_1", false, true), "INDEX_NAME"))
+                .contains("BY_A");
+        assertThat(column(meta.getImportedKeys(null, null, "U_1"), "PKTABLE_NAME"))
+                .containsExactly("T");
+        assertThat(column(meta.getExportedKeys(null, null, "T"), "FKCOLUMN_NAME"))
+                .containsExactly("A");
+        assertThat(read("SHOW COLUMNS FROM u_1")).containsExactly("A", "B");
+        failsWith("42S02", () -> read("SHOW COLUMNS FROM nothing"));
+    }
+
+    @Test
+    void everyTypeThatMetadataListsCanBeDeclared() throws SQLException {
+        List<String> names = column(connection.getMetaData().getTypeInfo(), "TYPE_NAME");
+        run(names.stream()
+                .map(name -> '"' + name + "\" " + name)
+                .collect(Collectors.joining(", ", "CREATE TABLE u (", ")")));
+        assertThat(column(connection.getMetaData().getColumns(null, null, "U", null), "TYPE_NAME"))
+                .isEqualTo(names);
+    }
+
+    @Test
+    void whatIsUnsupportedSaysSo() throws SQLException {
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SELECT id FROM t");
+        Stream.<org.assertj.core.api.ThrowableAssert.ThrowingCallable>of(
+                        () -> connection.prepareCall("{call p()}"),
+                        () -> connection.createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY),
+                        () -> connection.setHoldability(ResultSet.CLOSE_CURSORS_AT_COMMIT),
+                        () -> statement.setMaxFieldSize(1),
+                        () -> rows.updateInt(1, 0),
+                        () -> rows.getArray(1),
+                        rows::previous)
+                .forEach(call -> assertThatThrownBy(call).isInstanceOf(SQLFeatureNotSupportedException.class));
+        statement.setEscapeProcessing(false);
+        failsWith("42000", () -> statement.execute("SELECT {d '2024-01-01'}"));
+    }
+}
