@@ -16,6 +16,12 @@ import java.nio.ByteBuffer;
 /**
  * The library's part of the replicated state: the ledger, unacknowledged results, snapshot cooldowns, timers and parked
  * commands. In a checkpoint or backup it comes first, and the service's snapshot follows.
+ *
+ * <p>It has format 1 until a heap is agreed. Format 2 has three more records after the sessions. The first is the
+ * clock: agreed time, the date, skipped time and the two dates of the last jump, 8 bytes each. The second lists each
+ * replica's id (4 bytes) with the heap, instance and agreed time of its announcement (8 each), and ends with the
+ * optional agreed heap (8). The third holds the agreed times of the last three ticks by which a caller's silence is
+ * counted (8 each). A timer's record may end with its owner's name.
  */
 public final class LibraryState {
     /**

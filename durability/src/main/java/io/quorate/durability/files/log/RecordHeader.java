@@ -10,6 +10,33 @@ import org.jspecify.annotations.Nullable;
  * The fixed-size start of every log record. It has its own checksum and begins with a value derived from its offset, so
  * a scan can find the next record after damaged bytes.
  *
+ * <p>The header has 48 bytes. The body follows, padded with zeros to a multiple of 8. A header whose kind, length,
+ * instance, synced offset or anchor of votes is out of range counts as bad bytes, even if its checksum passes.
+ *
+ * <pre>
+ * Offset  Bytes  Field
+ *      0      8  the file's salt plus the record's offset
+ *      8      8  instance
+ *     16      4  kind
+ *     20      4  length of the body, without padding
+ *     24      4  synced offset
+ *     28     12  anchors: votes, decision and lock
+ *     40      4  salted checksum of the padded body
+ *     44      4  salted checksum of the preceding 44 bytes
+ * </pre>
+ *
+ * <p>Kind 0, VOTES, holds a byte that says whether votes were lost, and four optional values: the regency, the last
+ * decision's certificate, the lock as in a LOCK, and the boot id (32 bytes). The boot id is present while the log is
+ * open in unsynced mode, where synced only means handed to the operating system. A VOTES is written first in each
+ * segment, at a start and a clean stop, and for a new regency, a change in the loss or a skip to a checkpoint.
+ *
+ * <p>Kind 1, BATCH, holds a batch, and is written once, before the first record that names it. Kind 2, LOCK, holds the
+ * position of its batch (segment number and offset, 4 bytes each) and the WRITE certificate, and is written before the
+ * replica accepts. Kind 3, DECISION, holds such a position and the ACCEPT certificate.
+ *
+ * <p>Kinds 4 and 5 have no body. A MARK is written after each sync, before that is reported, and is not synced itself.
+ * A SEAL is synced before the next segment gets a record.
+ *
  * @param instance the instance of the batch, lock or decision; for {@link Kind#VOTES}, that of the last decision
  * @param synced the offset in this segment below which everything was synced when this record was written
  * @param anchors the anchors after this record

@@ -19,6 +19,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Encodes SQL values, each as a tag byte followed by its content. Every NaN is written alike, and a negative zero as
  * zero, so that values which SQL calls equal do not give different digests.
+ *
+ * <pre>
+ * Tag        Value                           Content
+ * 0, 1       null; boolean                   nothing; 1 byte
+ * 2, 3       integer of 32 or 64 bits        4 or 8 bytes
+ * 4, 5       floating point                  IEEE 754
+ * 6          decimal                         the scale, then the unscaled value in two's complement
+ * 7, 8       text in UTF-8; bytes            a count and the bytes
+ * 9, 10, 11  date; time; timestamp           days since 1970 (8 bytes); nanoseconds of the day (8); both
+ * 12, 13     time or timestamp with a zone   the local value, then the offset in seconds
+ * 14         UUID                            16 bytes
+ * </pre>
  */
 public final class SqlValueFormat {
     private static final int NULL = 0;

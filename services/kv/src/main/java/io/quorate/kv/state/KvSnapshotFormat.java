@@ -34,6 +34,27 @@ import org.jspecify.annotations.Nullable;
  * same snapshots as it did then. Version 3 adds each change's {@link KeyChange#elapsedMillis} to version 2, and is needed
  * only if that differs from the change's date. Version 4 also has a section for the revisions that restores have
  * skipped, and is needed only while the history reaches back past a restore.
+ *
+ * <p>Version 2 starts with {@code QKVS}, the version in 4 bytes, and an item with the oldest revision, its time, the
+ * last lease id and the five settings. Each item's length has 4 bytes. Six sections follow:
+ *
+ * <pre>
+ * Section                                                       Sorted by
+ * identities with their prefixes                                name
+ * leases: id, owner, time to live, revision held                id
+ * idempotency keys: identity, key, step, time,                  first use
+ *     the request's SHA-256, the result
+ * waiting watches: ticket, identity, request                    ticket
+ * the rows of the oldest revision                               key
+ * the row of each change since                                  execution
+ * </pre>
+ *
+ * <p>In version 3, each change's row is followed by 8 bytes with the moment from which it ages, which is agreed time
+ * less skipped time. An idempotency key's time is such a moment too. Version 4 puts its section before the rows. For
+ * each restore, it holds the last revision before it and the one from which the store went on.
+ *
+ * <p>A restore refuses bytes that it would not write again exactly. The leases' deadlines are timers, which the library
+ * stores beside the snapshot.
  */
 public final class KvSnapshotFormat {
     private static final int MARK = 0x514B5653; // QKVS

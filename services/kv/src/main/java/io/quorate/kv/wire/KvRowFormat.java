@@ -14,6 +14,8 @@ import java.util.Arrays;
  * <p>A row holds the key's length (4 bytes), the revision, the date and the lease (8 bytes each), the length of the
  * writer's name (1 byte), the key, the writer's name, and the value. In a row that a rewind wrote, the highest bit of
  * the writer's length is set, and the revision that was restored (8 bytes) comes before the value.
+ *
+ * <p>The lease is 0 if the key has none, and -1 if the row is a deletion. The date is in milliseconds.
  */
 public final class KvRowFormat {
     public static final long NO_LEASE = 0;

@@ -37,6 +37,15 @@ import org.slf4j.LoggerFactory;
  * dialect's name, the statements that create the schema, the counters, the reservations, the rights, the quota and,
  * from version 2 on, whether the rows are in the heap. The tables follow in the order of their names. Each is a series
  * of blocks of whole rows in key order, ended by an empty block.
+ *
+ * <p>The magic number is {@code QSQL}. The version and the lengths have 4 bytes each, and texts, lists and values are
+ * encoded as in the driver's messages. Counters are sorted by name, each with its value and whether it is drawn. A
+ * reservation is a caller, a digest and a time. A table without a primary key is sorted by all its columns, and a block
+ * ends with the row that brings it to 64 KiB. Equal databases give equal bytes, whatever their history.
+ *
+ * <p>Rows include their generated columns only in the portable dialect, where the values that release 1.0.0 computed by
+ * other rules must stay as they are. Version 1 has them in neither dialect. A cluster of 1.0.0 writes version 1 until a
+ * later release has ordered a command for the service.
  */
 public final class DatabaseDump {
     private static final int MARK = 0x5153514C; // QSQL

@@ -31,6 +31,20 @@ import java.util.Set;
  * Writes the tuple space to a snapshot, and reads it back. A snapshot is a stream of length-prefixed records: the
  * version, the global settings, each space followed by its tuples, the waiters, and the grants. Indexes are not stored;
  * a restore rebuilds them.
+ *
+ * <p>Each record's length has 4 bytes. The version is 2 if any access is set, and otherwise 1.
+ *
+ * <pre>
+ * Record                          Contents
+ * first                           QTUP and the version, 4 bytes each
+ * second                          who may make spaces, the last number given, the capacity, whether
+ *                                 backups are restricted, and the counts of spaces and waiters
+ * each space, by name             its name and rules; then a record with the count of its tuples
+ * its tuples, by length and age   number, fields, readers, takers, session, end and loan
+ * each waiter, by ticket          ticket, end, request and caller
+ * in version 2, a count, and
+ * then each identity, by name     the spaces that it may read, and those that it may write
+ * </pre>
  */
 final class TupleSnapshotFormat {
     private static final int MAGIC = 0x51545550; // QTUP

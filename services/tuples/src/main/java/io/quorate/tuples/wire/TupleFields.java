@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each value has exactly one encoding, so two fields are equal exactly when their bytes are, and replicas can match
  * and hash tuples without decoding them. {@link #read} enforces this on bytes from outside. The other methods assume
  * bytes that it has accepted or that {@link #encode(List, boolean)} has made.
+ *
+ * <p>The tag is 0 for the wildcard, 1 for UTF-8 and 6 for bytes (each after its length), 2 for a long and 3 for a
+ * double (8 bytes each), 4 for false and 5 for true.
  */
 public final class TupleFields {
     /** The wildcard, as it appears in a list of decoded values. */

@@ -30,6 +30,10 @@ import java.util.stream.Stream;
  * One simulated run under attack. It measures the throughput of three correct clients in a healthy cluster, starts the
  * attacks, and measures again. The run fails if a correct client loses a call or too much of its throughput, if one of
  * its bundles waits too long to be ordered, or if correct leaders are deposed.
+ *
+ * <p>The first rates are measured for 2 s. The later ones are measured over 4 s or, if that falls short, over 8, 12 or
+ * 16 s. The parties are 20 ms apart, except with {@code STALLED_TIMERS}, where they are close together and the clients
+ * pause between calls. To save real time, frames of 16 KiB or more are handed over without being encoded.
  */
 public final class AttackRun {
     private static final int WARM_UP_MILLIS = 1000;
