@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     public void aClientCalls() {
         cluster(Counter::new);
         byte[] command = {};

@@ -1,6 +1,6 @@
 import io.quorate.kv.*;
 
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     private final KeyValueClient store =
             new KeyValueClient(solo(KeyValueStore::new).client("client"));
 

@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     interface Shown {
         //@ run public interface Service
     }

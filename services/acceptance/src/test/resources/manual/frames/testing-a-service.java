@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     public void aServiceIsChecked() {
         // Each seed simulates a whole cluster.
         //@ swap .seeds(0, 50) => .seeds(0, 1)

@@ -1,7 +1,7 @@
 import io.quorate.tuples.*;
 import io.quorate.tuples.service.*;
 
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     private final SoloCluster<TupleSpaceService> cluster =
             solo(() -> new TupleSpaceService(Map.of("Ballot", new Ballot()), Map.of()));
     private final Pattern pairs = Pattern.of(Pattern.ANY, Pattern.ANY);

@@ -4,7 +4,7 @@ import io.quorate.codec.*;
 import java.nio.charset.StandardCharsets;
 
 /** The shell frame compiles the page's files as they stand. This one checks what the prose says of them. */
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     //@ swap import => //
     //@ run record Deposit
 
