@@ -47,7 +47,7 @@
     <lint>-Xlint:all,-module,-processing,-requires-automatic,-requires-transitive-automatic,-serial,-classfile,-try,-exports</lint>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF ${errorprone.paths}</errorprone>
     <errorprone.paths></errorprone.paths>
-    <!-- Most tests end before the optimising compiler has paid for the core that it takes. -->
+    <!-- Most tests end before the optimising compiler has paid for the core that it takes. So does Maven: see .mvn/jvm.config. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
     <!-- With one compiler the cache for its code is 48 MB, which the classes of three databases fill. -->
     <test.jvm>${test.jit} -XX:ReservedCodeCacheSize=240m -Xmx2g -XX:+UseParallelGC --enable-native-access=ALL-UNNAMED</test.jvm>

@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     public void aBackupBecomesANewCluster() {
         LocalCluster cluster = cluster(Counter::new);
         Administrator administrator = cluster.administrator();

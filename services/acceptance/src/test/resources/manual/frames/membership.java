@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     public void aNewcomerStartsWithoutFilesOrFromADirectory() throws InterruptedException {
         Administrator administrator = cluster(Counter::new).administrator();
         Service service = new Counter();

@@ -1,4 +1,4 @@
-public class Examples extends Given {
+public class Examples extends SnippetFixtures {
     public void metersGoToTheEmbeddersRegistry() {
         closing(describe(Counter::new).build());
         var registry = new io.micrometer.core.instrument.simple.SimpleMeterRegistry();

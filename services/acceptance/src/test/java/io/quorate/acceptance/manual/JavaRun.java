@@ -27,7 +27,7 @@ import javax.tools.JavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 
-/** Compiles a frame, which declares {@code public class Examples extends Given}, and calls each public method. */
+/** Compiles a frame, which declares {@code public class Examples extends SnippetFixtures}, and calls each public method. */
 final class JavaRun {
     private static final String CLASS = "Examples";
 

@@ -50,7 +50,7 @@ class ManualFaultsTest {
             interface One { void one(); }~assertExcerpt(One.class, Runnable.class); ! void one()
             """)
     void aWrongJavaBlockFails(String block, String message) throws IOException {
-        String frame = "public class Examples extends Given { public void example() {~//@ run one~}}";
+        String frame = "public class Examples extends SnippetFixtures { public void example() {~//@ run one~}}";
         assertFails(BlockLanguage.JAVA, "java", block, frame, message);
     }
 

@@ -103,6 +103,8 @@ public final class ZoneOffsetSql {
     }
 
     /**
+     * Returns the conversion for a time zone.
+     *
      * @param ofLocal whether it converts local times to UTC, and not the reverse
      */
     public static ZoneOffsetSql of(ConnectionTimeZone zone, boolean ofLocal) {
