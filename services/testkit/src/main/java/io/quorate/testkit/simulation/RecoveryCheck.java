@@ -13,6 +13,7 @@ import io.quorate.testkit.simulation.cluster.SimulationContext;
 import io.quorate.testkit.simulation.service.CallSpec;
 import io.quorate.testkit.simulation.world.BackgroundFaults;
 import io.quorate.testkit.simulation.world.NetworkParty;
+import io.quorate.testkit.simulation.world.NetworkRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +38,7 @@ public final class RecoveryCheck {
 
     /**
      * How long an idle cluster gets to fire a timer. It is far longer than a command stays parked, and shorter than the
-     * usual wait for a keep-alive, whose batch would fire the timer anyway.
+     * interval of an idle cluster's own batches, which would fire the timer anyway.
      */
     private static final int TIMER_MILLIS = 19_000;
 
@@ -286,8 +287,19 @@ public final class RecoveryCheck {
         SimulatedClient client = simulation.newClient();
         // The new client may have to search for the members first, which must not count against the timer.
         probe(client);
+        int parked = context.stateTree.parkedCalls();
+        long noticed = context.stateTree.lastNoticeMillis();
         CallOutcome outcome = client.submit(CallSpec.COMMAND.ending(CallSpec.Ending.PARKS));
-        if (!context.world.schedule().runUntil(outcome::isDone, TIMER_MILLIS)) {
+        context.world
+                .schedule()
+                .runUntil(() -> outcome.isDone() || context.stateTree.parkedCalls() > parked, TIMER_MILLIS);
+        // A client with a parked command sends keep-alives every few seconds, and their batches would fire the timer.
+        NetworkRule muted = context.network.hold(sent -> sent.from() == client.address());
+        boolean fired = context.world
+                .schedule()
+                .runUntil(() -> outcome.isDone() || context.stateTree.lastNoticeMillis() != noticed, TIMER_MILLIS);
+        muted.lift();
+        if (!fired || !context.world.schedule().runUntil(outcome::isDone, TIMER_MILLIS)) {
             simulation.fail("A timer does not fire in the idle cluster");
         }
     }

@@ -64,6 +64,11 @@ public final class StateTree {
         parked.add(call);
     }
 
+    /** How many calls have been parked so far. */
+    public int parkedCalls() {
+        return parked.size();
+    }
+
     /** Whether some copy has parked the call. */
     public boolean wasParked(long call) {
         return parked.contains(call);
