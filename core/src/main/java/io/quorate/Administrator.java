@@ -138,6 +138,10 @@ public interface Administrator extends AutoCloseable {
      * the latency if there are more than 3f+1 members and some are far away. An empty set makes all votes equal. So
      * does any later change of n or f that names no heavy members.
      *
+     * <p>For example, with n = 7 and f = 1 a quorum is five members with equal votes. With weights it is three if both
+     * heavy members take part, and six if one of them does not. With n = 10 and f = 2, it is seven with equal votes,
+     * five with all four heavy members, and eight without two of them.
+     *
      * @throws RefusedException unless the model is Byzantine, f is at least 1 and these are 2f of the members
      */
     void weigh(Set<Integer> heavy);
