@@ -12,35 +12,24 @@ import io.quorate.Command;
 import io.quorate.LocalFailureException;
 import io.quorate.Query;
 import io.quorate.Service;
-import io.quorate.accounting.ReplicaAccounts;
 import io.quorate.execution.recovery.LogReplay;
-import io.quorate.execution.recovery.StateServer;
-import io.quorate.execution.recovery.StateTransfer;
-import io.quorate.execution.recovery.TransferProvider;
-import io.quorate.execution.replies.ReplyRoutes;
-import io.quorate.execution.state.ReplicatedStateMachine;
-import io.quorate.host.ReplicaHost;
 import io.quorate.host.ReplicaSettings;
 import io.quorate.ledger.Ledger;
 import io.quorate.protocol.batch.Batch;
 import io.quorate.protocol.batch.Bundle;
 import io.quorate.protocol.batch.OpenSessionBundle;
 import io.quorate.protocol.batch.SessionId;
-import io.quorate.protocol.vote.ClusterFixture;
 import io.quorate.protocol.vote.LogRecord;
-import io.quorate.protocol.vote.VoteSignatures;
 import io.quorate.storage.Checkpoint;
-import io.quorate.storage.CheckpointStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.function.IntSupplier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 
 /** What a replica does about a long replay: it tells how far it is, and checkpoints before a stop to spare the next one. */
-class ExecutionReplayTest implements TransferProvider, Execution.Listener {
+class ExecutionReplayTest extends ExecutionTestBase {
     /** Each command says for how many milliseconds it runs. */
     private final class Slow implements Service {
         @Override
@@ -76,8 +65,6 @@ class ExecutionReplayTest implements TransferProvider, Execution.Listener {
         }
     }
 
-    private final ClusterFixture cluster = ClusterFixture.ofFour();
-    private final ReplicaHost host = cluster.host(1);
     private final Ledger ledger = new Ledger(cluster.view, 0);
     private Execution execution;
     private SessionId session;
@@ -197,14 +184,7 @@ class ExecutionReplayTest implements TransferProvider, Execution.Listener {
     private void start() throws IOException {
         stopping = false;
         commands = 0;
-        execution = new Execution(
-                ReplicaAccounts.open(host),
-                cluster.genesis.id(),
-                new Slow(),
-                new ReplyRoutes(),
-                this,
-                () -> stopping,
-                this);
+        execution = newExecution(new Slow(), () -> stopping);
         execution.onProgress(ledger.instance(), null);
         settle();
     }
@@ -224,28 +204,6 @@ class ExecutionReplayTest implements TransferProvider, Execution.Listener {
     }
 
     private void settle() throws IOException {
-        while (execution.step()) {
-            assertThat(execution.executed()).isLessThanOrEqualTo(ledger.instance());
-        }
+        settle(execution, ledger.instance());
     }
-
-    @Override
-    public StateTransfer begin(
-            ReplicaHost unusedHost, VoteSignatures signatures, ReplicatedStateMachine machine, long beyond) {
-        throw new AssertionError("The log has everything");
-    }
-
-    @Override
-    public StateServer stateServer(ReplicaHost unusedHost, IntSupplier leader) {
-        throw new AssertionError("Execution serves nobody");
-    }
-
-    @Override
-    public void onRestored(Ledger restored) {}
-
-    @Override
-    public void onCheckpointed() {}
-
-    @Override
-    public void onBackupWritten(Checkpoint description, CheckpointStore.Draft draft) {}
 }
