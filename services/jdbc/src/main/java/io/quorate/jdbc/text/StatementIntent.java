@@ -109,7 +109,11 @@ public record StatementIntent(Kind kind, String name) {
         char first = scanner.peek(0);
         if (scanner.isAtQuote()) {
             String content = scanner.readQuoted();
-            return new Word(String.valueOf(first), first == '\'' ? null : content);
+            if (content == null || first == '\'') {
+                return new Word(String.valueOf(first), null);
+            }
+            // As in the service, only double quotes keep the case of a name.
+            return new Word(String.valueOf(first), first == '`' ? StableCaseMapping.upper(content) : content);
         }
         String word = scanner.readWhile(c -> Character.isLetterOrDigit(c) || c == '_' || c == '$')
                 .toUpperCase(Locale.ROOT);

@@ -20,6 +20,10 @@ class StatementIntentTest {
             rollback to savepoint              | ROLLBACK_TO   | SAVEPOINT
             release one                        | RELEASE       | ONE
             show columns from t;               | SHOW_COLUMNS  | T
+            show columns from `t`              | SHOW_COLUMNS  | T
+            show columns from "t"              | SHOW_COLUMNS  | t
+            savepoint `one`                    | SAVEPOINT     | ONE
+            release `not closed                | OTHER         | ~~
             commit /* not closed               | OTHER         | ~~
             release "not closed                | OTHER         | ~~
             /* not closed                      | OTHER         | ~~

@@ -1,5 +1,6 @@
 package io.quorate.sql.h2;
 
+import io.quorate.jdbc.text.StableCaseMapping;
 import io.quorate.sql.engine.AgreedValueSource;
 import io.quorate.sql.engine.LikePattern;
 import io.quorate.sql.engine.QueryStoppedException;
@@ -8,7 +9,6 @@ import io.quorate.sql.h2.memory.H2ValueSizes;
 import io.quorate.sql.h2.translate.SafeConversions;
 import io.quorate.sql.syntax.DeclaredType;
 import io.quorate.sql.syntax.SqlError;
-import io.quorate.sql.syntax.StableCaseMapping;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;

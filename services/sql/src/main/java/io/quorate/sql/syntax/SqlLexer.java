@@ -1,6 +1,7 @@
 package io.quorate.sql.syntax;
 
 import io.quorate.jdbc.text.SqlScanner;
+import io.quorate.jdbc.text.StableCaseMapping;
 import io.quorate.sql.syntax.SqlToken.Kind;
 import java.util.ArrayList;
 import java.util.List;

@@ -203,6 +203,18 @@ class DriverStatementsTest extends DriverFixture {
         failsWith("42S02", () -> read("SHOW COLUMNS FROM nothing"));
     }
 
+    /** The service leaves the turned a as it is, although the JDK knows a capital for it. */
+    @Test
+    void showColumnsFindsATableUnderTheQuotedNameThatCreatedIt() throws SQLException {
+        run("CREATE TABLE `books` (a INT)");
+        run("CREATE TABLE \"books\" (b INT)");
+        run("CREATE TABLE `turned \u0250` (c INT)");
+
+        assertThat(read("SHOW COLUMNS FROM `books`")).containsExactly("A");
+        assertThat(read("SHOW COLUMNS FROM \"books\"")).containsExactly("B");
+        assertThat(read("SHOW COLUMNS FROM `turned \u0250`")).containsExactly("C");
+    }
+
     @Test
     void everyTypeThatMetadataListsCanBeDeclared() throws SQLException {
         List<String> names = column(connection.getMetaData().getTypeInfo(), "TYPE_NAME");

@@ -2,7 +2,7 @@ package io.quorate.sql.h2.translate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.sql.syntax.StableCaseMapping;
+import io.quorate.jdbc.text.StableCaseMapping;
 import io.quorate.sql.syntax.TokenCursor;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

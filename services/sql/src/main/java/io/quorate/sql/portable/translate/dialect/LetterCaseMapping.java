@@ -1,6 +1,6 @@
 package io.quorate.sql.portable.translate.dialect;
 
-import io.quorate.sql.syntax.StableCaseMapping;
+import io.quorate.jdbc.text.StableCaseMapping;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

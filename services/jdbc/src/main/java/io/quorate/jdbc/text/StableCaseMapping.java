@@ -1,11 +1,12 @@
-package io.quorate.sql.syntax;
+package io.quorate.jdbc.text;
 
 import java.util.Locale;
 
 /**
  * Tells letters from other characters and changes their case, with the same result on every JDK. Each JDK implements a
  * different version of Unicode, so replicas could otherwise disagree on a name or on UPPER. Only the characters in
- * fixed ranges count as letters, and all of those were assigned by Unicode 13.
+ * fixed ranges count as letters, and all of those were assigned by Unicode 13. The driver uses it too, so
+ * that it spells a name in backticks as the service does.
  */
 public final class StableCaseMapping {
     /** Pairs of a first and a last character, ascending. */
@@ -64,7 +65,7 @@ public final class StableCaseMapping {
         return isAscii(text) ? text.toLowerCase(Locale.ROOT) : map(text, false);
     }
 
-    static boolean isLetter(char character) {
+    public static boolean isLetter(char character) {
         return isKnown(character) && Character.isLetter(character);
     }
 
