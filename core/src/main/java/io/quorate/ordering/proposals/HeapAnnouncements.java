@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Announcements alone never start a cluster's first instance. They wait for the first request, because a replica
  * whose first start comes after that instance counts as having lost its votes and has to rejoin.
+ *
+ * <p>An announcement is signed and goes to all replicas, and followers pass it to the leader. It names the instance of
+ * its sender's last one, and may follow that after 10 s of agreed time.
  */
 public final class HeapAnnouncements {
     private static final long REPEAT_MILLIS = 500;

@@ -26,6 +26,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A follower that lags learns of decisions late. So a wait ends when the follower first knew that a correct peer had
  * decided the bundle's instance. Peers' claims can thus show that the leader was in time, but they never stop the
  * clock.
+ *
+ * <p>The allowance for an instance is 3 ms, plus 0.25 ms for each bundle and 20 ms for each megabyte, plus three times
+ * the round trip and sync of the slowest member that counts. The leader and the f-1 slowest others do not count, unless
+ * f is 0.
  */
 final class SlowLeaderDetector {
     private static final double LEAST_MILLIS = 3;

@@ -29,6 +29,9 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A peer to which there is no link may not know this replica's key, or may have dropped it. Such a peer is sent an
  * introduction: a brief connection on which the two exchange nothing but proofs of views.
+ *
+ * <p>Introductions go out once a second, to each peer that has no link. Replicas that leave stay linked until the new
+ * view has decided an instance, an empty one if need be, whose certificate tells them to stop.
  */
 public final class ViewFollower {
     private static final Logger LOG = LoggerFactory.getLogger(ViewFollower.class);

@@ -8,7 +8,11 @@ import io.quorate.host.ReplicaHost;
 import io.quorate.protocol.vote.VoteSignatures;
 import java.util.function.IntSupplier;
 
-/** Supplies the receiving and the sending side of state transfer to the core module. */
+/**
+ * Supplies the receiving and the sending side of state transfer to the core module.
+ *
+ * <p>With four replicas, one peer sends the checkpoint and a second the log, so the leader is spared.
+ */
 public final class CollaborativeTransfer implements TransferProvider {
     public CollaborativeTransfer() {}
 

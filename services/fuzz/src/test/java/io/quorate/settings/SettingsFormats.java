@@ -17,7 +17,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The settings file, and each setting's value with its units, addresses and paths. */
+/**
+ * The settings file, and each setting's value with its units, addresses and paths.
+ *
+ * <p>What is read must survive being written and read again, and a refusal must be one printable line. A settings file
+ * may allocate 16 KiB for each byte, since Jazzer's own tracing of text takes most of that.
+ */
 public final class SettingsFormats {
     private static final long FIXED_BYTES = 2 << 20;
 

@@ -30,7 +30,12 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** The SQL service's dump and its statements. */
+/**
+ * The SQL service's dump and its statements.
+ *
+ * <p>A statement that fails must change nothing. The state that a statement leaves, and any dump that is accepted, must
+ * restore to the same bytes.
+ */
 public final class SqlFormats {
     /** Each input starts a database, and a statement may spend its steps on texts. */
     private static final long FIXED_BYTES = 256 << 20;

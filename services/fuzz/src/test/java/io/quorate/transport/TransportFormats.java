@@ -23,7 +23,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The hello, and the cutting of a stream into frames. */
+/**
+ * The hello, and the cutting of a stream into frames.
+ *
+ * <p>The frames must not depend on how the stream is cut, and the reader may hold at most twice what has arrived and
+ * must leak no buffer.
+ */
 public final class TransportFormats {
     private static final Digest GENESIS = new Digest(1, 2, 3, 4);
     private static final int FRAME_BYTES = 16 << 20;

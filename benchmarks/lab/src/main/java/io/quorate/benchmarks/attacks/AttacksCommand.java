@@ -23,6 +23,10 @@ import picocli.CommandLine.Option;
 /**
  * The command behind {@code scripts/attacks}. It runs the chosen {@link AttackCase}s against real replica processes on this
  * machine, prints the measurements as JSON, and exits with 1 if any trial missed a target.
+ *
+ * <p>Cases with the same faulty replica share one cluster, and so one warm-up. Each trial has new faulty identities,
+ * which are revoked at its end. The share that a trial keeps is measured against the higher of two undisturbed rates,
+ * so JVMs that are still getting faster lower it.
  */
 @CommandLine.Command(
         name = "attacks",

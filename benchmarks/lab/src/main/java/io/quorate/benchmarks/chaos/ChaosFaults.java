@@ -18,6 +18,10 @@ import java.util.function.Predicate;
  * Injects the faults of a chaos run into real replica processes: kills, pauses, lost disks and network cuts. Faults
  * come in rounds of one to three that overlap. The kinds are drawn from a shuffled list, so each occurs once before any
  * occurs again.
+ *
+ * <p>A kill hits one replica, the leader, all four, or one again while it restarts. A pause is a {@code SIGSTOP} of one
+ * replica or the leader. A cut isolates the leader, splits the replicas two against two, makes one mute or deaf, blocks
+ * a random third of all directions including the clients', or follows the leader. Each fault is held for 0.2 to 8 s.
  */
 final class ChaosFaults {
     enum Kind {

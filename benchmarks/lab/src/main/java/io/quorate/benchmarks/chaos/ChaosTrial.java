@@ -24,6 +24,9 @@ import java.util.stream.IntStream;
 /**
  * One chaos run. It keeps a cluster under load through rounds of faults, and requires after each round that every
  * caller is served and every replica catches up. At the end it audits the replicas' states.
+ *
+ * <p>The four replicas checkpoint every 200 requests, so that state transfers are frequent. Every key is read again at
+ * the end. The processes and their data are removed afterwards, also on {@code SIGTERM} or Ctrl-C.
  */
 final class ChaosTrial {
     private static final String CHECKPOINT_PERIOD = "200";

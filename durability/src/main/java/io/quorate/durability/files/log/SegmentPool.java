@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Prepares the next log segment before it is needed, by reusing an obsolete segment's file or filling a new one with
  * zeros. A sync is several times faster if its file does not have to grow. Any thread may call it.
+ *
+ * <p>The log asks for the next segment on a second thread when the current one is half full. A free file only gets a
+ * new header, because the records that it still holds then have the wrong salt. Records make a file grow only if one is
+ * too large for a new segment, or if the log outruns the zeroing, for which it never waits.
  */
 final class SegmentPool {
     /**

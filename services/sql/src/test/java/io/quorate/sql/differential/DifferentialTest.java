@@ -22,7 +22,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Generated statements on every engine. {@code -Ddifferential.from} and {@code -Ddifferential.seeds} choose more. */
+/**
+ * Generated statements on every engine. {@code -Ddifferential.from} and {@code -Ddifferential.seeds} choose more.
+ *
+ * <p>The three engines of the portable dialect must give the same rows, column types, counts, errors and final dumps,
+ * and none may fail on a statement that was admitted. That also holds for {@link HostileStatements}, with the memory
+ * budget of a 256 MiB heap. Two replicas of the dialect {@code h2} must agree with each other. {@link PlainComparison}
+ * checks each dialect against plain H2 and PostgreSQL, in UTC and in New York.
+ */
 @Tag("acceptance")
 class DifferentialTest {
     private static final int ROWS = 45;

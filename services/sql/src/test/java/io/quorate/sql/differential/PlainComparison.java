@@ -13,6 +13,11 @@ import java.util.TreeMap;
 /**
  * Runs generated statements on the service, on plain H2 and on plain PostgreSQL. Where those two agree with each other, the
  * service must agree with them or fail, except in the ways that docs/reference/sql-engines.md lists.
+ *
+ * <p>The comparison lets these listed differences through: an overflow that does not happen here, a division by zero in
+ * what a statement may leave out, a quotient with more places, a conversion that stops at the year 9999, and a choice
+ * of timestamps that has no zone here. It also passes an answer that H2 gives when it uses no index, and a statement
+ * that contains a text on which the plain engines disagree.
  */
 public final class PlainComparison {
     private static final int ROWS = 45;

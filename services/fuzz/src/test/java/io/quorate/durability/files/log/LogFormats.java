@@ -33,7 +33,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Recovery and reading of a log. Each piece of an input is a segment, numbered from 1; an empty one is missing. */
+/**
+ * Recovery and reading of a log. Each piece of an input is a segment, numbered from 1; an empty one is missing.
+ *
+ * <p>An inspection and two starts in a row must find the same votes, a refusal must change no segment, and a decision
+ * must be of the instance that was asked for.
+ */
 public final class LogFormats {
     private static final int MOST_SEGMENTS = 8;
     private static final long FIXED_BYTES = 512 << 10;

@@ -34,6 +34,9 @@ import java.util.stream.Stream;
  * <p>The first rates are measured for 2 s. The later ones are measured over 4 s or, if that falls short, over 8, 12 or
  * 16 s. The parties are 20 ms apart, except with {@code STALLED_TIMERS}, where they are close together and the clients
  * pause between calls. To save real time, frames of 16 KiB or more are handed over without being encoded.
+ *
+ * <p>A thread may take milliseconds to wake, but then at most 0.16 ms between two tasks. Seeds vary the attacks' sizes
+ * and rates, and whether the attackers share an identity.
  */
 public final class AttackRun {
     private static final int WARM_UP_MILLIS = 1000;

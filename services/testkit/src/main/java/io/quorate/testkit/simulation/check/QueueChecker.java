@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * Checks that a node's memory is bounded. It walks by reflection through every object that the node can reach, and
  * reports any collection that is longer than its limit. It needs no list of queues, so a new queue is covered as soon
  * as it is written.
+ *
+ * <p>The simulation applies it to each correct replica and client every four simulated seconds. All of a replica's
+ * collections together may hold at most half of the cluster's largest heap.
  */
 public final class QueueChecker {
     /**

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Decides whether one more fault, or a membership change, keeps the number of faulty replicas within f. It considers
  * the current view, the view that a signed change would create, and for lies also every earlier view. Beyond f faults
  * the protocol promises nothing, so a run that exceeded them could fail without a bug.
+ *
+ * <p>A replica that forges checkpoints counts only while it does so. One that has told any other lie counts for the
+ * rest of the run, and nothing is promised of it.
  */
 public final class FaultBudget {
     private final SimulationContext context;

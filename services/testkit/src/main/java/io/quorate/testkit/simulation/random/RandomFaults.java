@@ -25,6 +25,10 @@ import java.util.function.Predicate;
  * corrupted state, forged checkpoints and clock jumps. The seed picks the kinds of fault, their victims and their
  * timing. A fault that makes a replica lose votes, diverge or lie is injected only if at most f replicas are then
  * faulty.
+ *
+ * <p>A bit flips only on a running replica, which then has no power cut and no second flip until it has restarted. The
+ * log could not tell a flipped bit in its last synced record from a torn write if a power cut also took the mark behind
+ * it.
  */
 final class RandomFaults {
     private enum Fault {

@@ -18,6 +18,9 @@ import java.util.Set;
  * Turns up to f replicas of a random run into liars, each with a few kinds of {@link Lie}. A replica starts to lie only
  * when the other faults leave room for it within f. The network may also help the liars, by unseating correct leaders
  * until a liar leads.
+ *
+ * <p>Each liar has up to five kinds, and sometimes all tell the same lies. In a cluster with weights, most liars are
+ * heavy. With {@code requests.signed=false} no leader forges a request, since followers then take its word by design.
  */
 final class RandomLyingReplicas {
     private static final int RETRY_MILLIS = 100;

@@ -21,6 +21,9 @@ import java.util.stream.IntStream;
 /**
  * Makes random membership changes during a run, one at a time, through the {@link MembershipOperator}. It leaves out a change if
  * the new view would have more faulty replicas than it tolerates.
+ *
+ * <p>The changes add, remove, replace and move replicas, up to eight and under old ids too, or set f, the weights, the
+ * leader or the service's version. Some are invalid on purpose.
  */
 final class RandomMembershipChanges {
     private static final int MOST_REPLICAS = 8;

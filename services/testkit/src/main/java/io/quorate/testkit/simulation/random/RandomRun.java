@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any change to the order or number of random draws changes what every seed does.
  *
+ * <p>A cluster is Byzantine with 4, 5 or 7 replicas, or in the crash model with 3 or 5, and now and then has only 1 or
+ * 2. Wide seeds have 5 to 8 Byzantine replicas, and half of them spread those over sites up to 400 ms apart. Heaps
+ * range from 48 MiB to 6 GiB, and often differ among the replicas. {@link SimulationSetup#random} draws these and the
+ * other settings. Once the faults have ended, multiples of 7 run the {@link RevocationScenario}, and the seeds after
+ * those the {@link SkipCommandScenario}.
+ *
  * @param violation null if the run passed
  */
 public record RandomRun(

@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 /**
  * The correct clients of a random run. The seed decides how many there are, how they mix commands, reads, direct calls
  * and parked commands, how large their calls are, and when they exit and are replaced.
+ *
+ * <p>Up to four clients at a time pipeline commands and reads of up to 1.5 MiB. They also provoke exceptions in the
+ * service, run slow operations and audits, order and fetch backups, and give up at their deadlines.
  */
 final class RandomWorkload {
     private static final List<CallSpec.Ending> ENDINGS = Stream.of(CallSpec.Ending.values())

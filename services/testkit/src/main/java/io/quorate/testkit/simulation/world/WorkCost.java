@@ -3,6 +3,9 @@ package io.quorate.testkit.simulation.world;
 /**
  * The simulated time that each kind of work takes, as a fixed part in microseconds and a part in nanoseconds for each
  * byte. The figures are those of one core of the machine on which the project is measured.
+ *
+ * <p>Work keeps the thread that does it busy. Within a task the replica's clock shows the work done so far, and the
+ * task's messages leave when that work is over. Threads do not compete for cores.
  */
 public enum WorkCost {
     /** Encoding and encrypting a frame. */

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
  *
  * <p>The list tells the service's tables from anybody else's, so that it never drops a table that it did not create.
  * The digests tell whether a table that an earlier run left can be reused.
+ *
+ * <p>A kept table is made anew if its key has changed, if one of the checkpoint's columns is gone or is stored as
+ * another type, or if PostgreSQL would be left with over 250 dropped columns in it.
  */
 public final class TableRegistry {
     /** The name of the list. It includes the version of the tables' layout. */
