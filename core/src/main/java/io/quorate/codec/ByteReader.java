@@ -54,12 +54,22 @@ public final class ByteReader {
     private static final char REPLACEMENT_CHARACTER = '\uFFFD';
     private static final byte[] EMPTY = {};
 
+    /**
+     * A list gets room for at most this many values before they are read. Each of several nested lists can claim all the
+     * bytes that remain, so their counts together are not bounded by the size of the input.
+     */
+    private static final int MOST_RESERVED_VALUES = 1024;
+
     private final ByteBuffer buffer;
     private final ErrorMessages messages;
 
-    /** Reads a big-endian buffer from its position to its limit, and advances that position. */
+    /**
+     * Reads a buffer from its position to its limit, and advances that position.
+     *
+     * @throws IllegalArgumentException if the buffer is not big-endian
+     */
     public ByteReader(ByteBuffer buffer) {
-        this.buffer = buffer;
+        this.buffer = ByteWriter.requireBigEndian(buffer);
         this.messages = STANDARD_MESSAGES;
     }
 
@@ -225,7 +235,7 @@ public final class ByteReader {
     /** Reads so many values, which have no count before them. Each must take at least one byte. */
     public <T extends @Nullable Object> List<T> getItems(int count, Decoder<T> decoder) throws MalformedException {
         need(count);
-        List<T> values = new ArrayList<>(count);
+        List<T> values = new ArrayList<>(Math.min(count, MOST_RESERVED_VALUES));
         for (int i = 0; i < count; i++) {
             values.add(decoder.decode(this));
         }

@@ -3,6 +3,7 @@ package io.quorate.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Objects;
@@ -57,11 +58,20 @@ public final class ByteWriter {
     }
 
     /**
-     * Returns a writer that fills a big-endian buffer from its position on, and advances that position. A field that
+     * Returns a writer that fills a buffer from its position on, and advances that position. A field that
      * does not fit throws {@link java.nio.BufferOverflowException}.
+     *
+     * @throws IllegalArgumentException if the buffer is not big-endian
      */
     public static ByteWriter into(ByteBuffer buffer) {
-        return new ByteWriter(Objects.requireNonNull(buffer), 0, null);
+        return new ByteWriter(requireBigEndian(buffer), 0, null);
+    }
+
+    static ByteBuffer requireBigEndian(ByteBuffer buffer) {
+        if (!buffer.order().equals(ByteOrder.BIG_ENDIAN)) {
+            throw new IllegalArgumentException("The buffer must be big-endian.");
+        }
+        return buffer;
     }
 
     /** Returns a writer that counts bytes and stores none. */

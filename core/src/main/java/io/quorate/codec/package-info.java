@@ -32,8 +32,9 @@
  * values get equal bytes, which they need in order to compare replies and snapshots.
  *
  * <p>Reading is safe on bytes that an attacker chose: a length is compared with its limit, and with the bytes that are
- * really there, before anything is allocated for it. {@link io.quorate.codec.RecordStreams} writes and reads a snapshot one
- * value at a time.
+ * really there, before anything is allocated for it. A decoder that calls itself must limit its own depth, or deeply
+ * nested bytes will overflow the stack. {@link io.quorate.codec.RecordStreams} writes and reads a snapshot one value at
+ * a time.
  *
  * <p>This package depends only on the JDK.
  */

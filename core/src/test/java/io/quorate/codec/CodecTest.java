@@ -2,12 +2,16 @@ package io.quorate.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.sun.management.ThreadMXBean;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.time.DayOfWeek;
@@ -249,5 +253,35 @@ class CodecTest {
         } catch (CharacterCodingException e) {
             return "refused";
         }
+    }
+
+    @Test
+    void nestedListsCannotEachClaimTheWholeInput() {
+        int depth = 200;
+        ByteBuffer claims = ByteBuffer.allocate(1 << 20);
+        for (int level = 0; level < depth; level++) {
+            claims.putInt(claims.remaining() - Integer.BYTES);
+        }
+        byte[] input = claims.putInt(-1).array();
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        Throwable thrown = catchThrowable(() -> ByteReader.whole(input, CodecTest::nestedLists));
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+        assertThat(thrown).isInstanceOf(MalformedException.class);
+        assertThat(allocated).isLessThan(16L * input.length);
+    }
+
+    private static List<Object> nestedLists(ByteReader in) throws MalformedException {
+        return in.getList(Integer.MAX_VALUE, CodecTest::nestedLists);
+    }
+
+    @Test
+    void aLittleEndianBufferIsRefused() {
+        ByteBuffer buffer = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN);
+
+        assertThatThrownBy(() -> ByteWriter.into(buffer)).isInstanceOf(IllegalArgumentException.class);
+        assertThatThrownBy(() -> new ByteReader(buffer)).isInstanceOf(IllegalArgumentException.class);
     }
 }
