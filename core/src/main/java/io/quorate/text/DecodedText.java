@@ -2,6 +2,7 @@ package io.quorate.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -29,16 +30,29 @@ public final class DecodedText {
     /** A lone low surrogate. The usual U+FFFD would not do, because a stored value may really contain it. */
     private static final char INVALID = '\uDC00';
 
+    /** Every byte order mark starts with this byte or a higher one. */
+    private static final int LOWEST_START_OF_MARK = 0xEF;
+
     private final Charset charset;
     private final BufferedReader reader;
 
-    /** Reads the first three bytes at once, to look for a byte order mark. The caller must still close the stream. */
+    /** Waits for the first byte, to look for a byte order mark. The caller must still close the stream. */
     public DecodedText(InputStream in, Charset unlessMarked) throws IOException {
-        BOMInputStream bytes = BOMInputStream.builder()
-                .setInputStream(in)
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                .get();
-        charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : unlessMarked;
+        InputStream bytes = new BufferedInputStream(in);
+        bytes.mark(1);
+        boolean mayBeMarked = bytes.read() >= LOWEST_START_OF_MARK;
+        bytes.reset();
+        String marked = null;
+        // BOMInputStream gives nothing until it has four bytes, which would hold up a short first line that is typed.
+        if (mayBeMarked) {
+            BOMInputStream afterMark = BOMInputStream.builder()
+                    .setInputStream(bytes)
+                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                    .get();
+            marked = afterMark.getBOMCharsetName();
+            bytes = afterMark;
+        }
+        charset = marked == null ? unlessMarked : Charset.forName(marked);
         reader = new BufferedReader(new InputStreamReader(
                 bytes,
                 charset.newDecoder()

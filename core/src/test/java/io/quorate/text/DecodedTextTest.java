@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,5 +34,25 @@ class DecodedTextTest {
         String text = DecodedText.decode("a\ncafé\nb".getBytes(ISO_8859_1));
 
         assertThat(text.lines().map(DecodedText::hasInvalidBytes)).containsExactly(false, true, false);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"?", "ls", "help"})
+    void aShortFirstLineIsGivenWithoutWaitingForMoreInput(String typed) throws IOException {
+        InputStream keyboard = new ByteArrayInputStream((typed + "\n").getBytes(UTF_8)) {
+            @Override
+            public synchronized int read() {
+                assertThat(available()).as("bytes that can be read at once").isPositive();
+                return super.read();
+            }
+
+            @Override
+            public synchronized int read(byte[] buffer, int offset, int length) {
+                assertThat(available()).as("bytes that can be read at once").isPositive();
+                return super.read(buffer, offset, length);
+            }
+        };
+
+        assertThat(new DecodedText(keyboard, UTF_8).readLine(100)).isEqualTo(typed);
     }
 }
