@@ -41,11 +41,12 @@ import org.slf4j.LoggerFactory;
  * leader changes and restarts. Each is cited by its number where the code keeps it.
  *
  * <ol>
- *   <li><b>One WRITE.</b> A replica proposes or votes for at most one batch in each regency and instance. Otherwise a
- *       leader that tells followers different things could get two batches certified. Kept by {@link #advance}.
- *   <li><b>Only a valid proposal.</b> A follower votes only for what its regency's leader proposed, and only if the
- *       {@link BatchPolicy} has no objection. Otherwise one faulty replica could have forged or repeated requests
- *       executed. Kept by {@link #judge}.
+ *   <li><b>One WRITE.</b> A replica sends PROPOSE or WRITE for at most one batch in each regency and instance.
+ *       Otherwise a leader that tells followers different things could get two batches certified. Kept by
+ *       {@link #advance}.
+ *   <li><b>Only a valid proposal.</b> A follower sends WRITE only for what its regency's leader proposed, and only if
+ *       the {@link BatchPolicy} has no objection or rule 8 binds that batch. Otherwise one faulty replica could have
+ *       forged or repeated requests executed. Kept by {@link #judge}.
  *   <li><b>Only real quorums.</b> A certificate consists of verified votes of distinct members, all on one subject.
  *       Otherwise a faulty replica could make up a quorum from forged or repeated votes. Kept by
  *       {@link VoteTally#certificate}, and by {@link VoteSignatures#isValid} for a certificate that arrives whole.
@@ -60,10 +61,10 @@ import org.slf4j.LoggerFactory;
  *       yet, and reports its lock in STOPDATA only once the entry is synced. Otherwise it could help the old regency
  *       decide a batch after telling the new leader that it had no lock. Kept by {@link #onNewRegency} and
  *       {@code LeaderChange.advance}.
- *   <li><b>No WRITE before the SYNC.</b> After a leader change, a replica votes only once it has verified a quorum of
- *       STOPDATA reports, or has seen the new regency decide, and never in an instance that a report shows to be
- *       decided. Otherwise the new leader could ignore what earlier regencies did. Kept by {@link #advance} and
- *       {@code LeaderChange.onSync}.
+ *   <li><b>No WRITE before the SYNC.</b> After a leader change, a replica sends PROPOSE or WRITE only once it has
+ *       verified a quorum of STOPDATA reports, or has seen the new regency decide, and never in an instance that a
+ *       report shows to be decided. Otherwise the new leader could ignore what earlier regencies did. Kept by
+ *       {@link #advance} and {@code LeaderChange.onSync}.
  *   <li><b>The highest lock binds.</b> If those reports hold locks on the first undecided instance, only the batch of
  *       the lock with the highest regency may be proposed or voted for there. Otherwise a batch that some replica has
  *       already decided could be replaced. Kept by {@link RegencyStart#of}, {@link #propose} and {@link #judge}.
@@ -78,6 +79,9 @@ import org.slf4j.LoggerFactory;
  *       view, in which they do not count. Kept by {@link #advance}, {@code LeaderChange.complain} and
  *       {@code LeaderChange.advance}.
  * </ol>
+ *
+ * <p>Rules 1, 2, 7, 9 and 10 do not restrict ACCEPT. A WRITE certificate shows that correct replicas have applied them,
+ * so a replica locks and accepts a certified batch even if it wrote another, or has not seen the SYNC.
  */
 public final class Consensus {
     private static final Logger LOG = LoggerFactory.getLogger(Consensus.class);

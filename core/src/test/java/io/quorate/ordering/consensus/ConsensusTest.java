@@ -140,6 +140,18 @@ class ConsensusTest {
 
     /** Rule 4. */
     @Test
+    void aCertifiedBatchIsAcceptedByAReplicaThatWroteAnother() {
+        becomeReplica(3);
+
+        propose(0, A);
+        sends("WRITE A");
+        vote(WRITE, 0, B, 0, 1, 2);
+        syncLog();
+        sends("ACCEPT B");
+    }
+
+    /** Rule 4. */
+    @Test
     void noAcceptIsSentBeforeTheLockIsSynced() {
         becomeReplica(3);
 
