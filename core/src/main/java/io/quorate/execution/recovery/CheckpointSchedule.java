@@ -12,8 +12,8 @@ import io.quorate.membership.View;
 final class CheckpointSchedule {
     /**
      * Any client can leave results unacknowledged, and every checkpoint then writes them again. To bound that cost, a
-     * point is skipped until the log has grown by this many times their size. The limit on kept results is low enough
-     * that the log grows no longer than it would for a full state.
+     * checkpoint is skipped until the log has grown by this many times their size. Kept results have a limit, so this
+     * cannot postpone checkpoints, and the trimming of the log, for long.
      */
     private static final int LOG_BYTES_PER_RESULT_BYTE = 4;
 

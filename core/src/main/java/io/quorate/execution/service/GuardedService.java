@@ -24,7 +24,8 @@ import org.slf4j.LoggerFactory;
  * Makes every call to the user's service, and sorts what the service throws into three kinds:
  *
  * <ul>
- *   <li>An ordinary exception is assumed to happen on every replica, and becomes the caller's result.
+ *   <li>An ordinary exception is assumed to happen on every replica, and becomes the caller's result. A snapshot or a
+ *       restore has no caller, so there it counts as the next kind.
  *   <li>An {@link Error} or a {@link LocalFailureException} may have happened on this replica alone. It is thrown on
  *       as a {@code LocalFailureException}, because treating it as a result would make this replica diverge.
  *   <li>A failure of the stream under a snapshot is thrown as an {@link IOException}, even if the service wrapped or

@@ -84,12 +84,12 @@ final class ViewChangeSubmitter {
             if (amendment.applyTo(view).equals(view) && led && current) {
                 return view;
             }
-            // A change that has been sent in this view may still be decided, so it must no longer be reported as
-            // refused.
             String lack = plan.lackOfMembers(view);
             if (lack != null) {
                 doubtUntil = Math.min(deadline, engine.now() + DOUBT_MILLIS);
             }
+            // A change that has been sent in this view may still be decided, so it must no longer be reported as
+            // refused.
             String objection =
                     sentIn == view.number() ? null : lack != null ? lack : objection(amendment, leader, status);
             boolean mayPass = lack != null

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Verifies a downloaded checkpoint. Replicas checkpoint at different instances, so their digests cannot be compared
  * directly. This class loads the state, replays the log up to the instances of other peers' checkpoints, and compares
- * digests there. The state is published only once so many peers agree with the sender that one of them all is truthful.
+ * digests there. The state is published only when more replicas vouch for it than can be lying, the sender included.
  *
  * <p>After each match the state is restored from the snapshot that was compared. A crafted checkpoint could have left
  * state in the service that its snapshots do not show, and it is not known which of the agreeing peers is the truthful

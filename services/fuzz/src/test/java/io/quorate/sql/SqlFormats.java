@@ -81,7 +81,7 @@ public final class SqlFormats {
         try (SqlEngine engine = engines.get()) {
             DatabaseState database = filled(engine, setup);
             byte[] current = dumpOf(database);
-            database.corrected = false;
+            database.currentRules = false;
             return new FuzzedFormat(
                     name,
                     FuzzedFormat.stable(dump -> restored(dump, engines)),
@@ -131,7 +131,7 @@ public final class SqlFormats {
 
     private static DatabaseState filled(SqlEngine engine, List<String> setup) {
         DatabaseState database = new DatabaseState(engine);
-        database.corrected = true;
+        database.currentRules = true;
         setup.forEach(text -> assertTrue(run(database, text), text));
         return database;
     }

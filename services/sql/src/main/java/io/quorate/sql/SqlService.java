@@ -122,7 +122,7 @@ public final class SqlService implements Service {
     public synchronized byte[] execute(Command command) {
         memoryBudget = command.memoryBudget();
         components.database().engine.memory().setBudget(memoryBudget);
-        components.database().corrected |= memoryBudget != Long.MAX_VALUE;
+        components.database().currentRules |= memoryBudget != Long.MAX_VALUE;
         try {
             if (command.byAdministrator()) {
                 return components.database().administer(command.payload());
@@ -157,7 +157,7 @@ public final class SqlService implements Service {
 
     @Override
     public synchronized void onNewCluster(String firstClient, Step step) {
-        components.database().corrected = true;
+        components.database().currentRules = true;
         components.database().rights.reserveFor(firstClient);
         components.database().recount();
     }
@@ -326,7 +326,7 @@ public final class SqlService implements Service {
 
     /**
      * Chooses the rules for a command. Only the commands that release 1.0.0 ordered have no memory budget, so all
-     * replicas switch to the corrected rules at the same position in the log.
+     * replicas switch to the current rules at the same position in the log.
      */
     private static StatementSemantics semanticsAt(long budget) {
         return budget == Long.MAX_VALUE ? StatementSemantics.FIRST_RELEASE : StatementSemantics.CURRENT;
@@ -334,7 +334,7 @@ public final class SqlService implements Service {
 
     private static SqlRequest decode(byte[] payload, StatementSemantics semantics) {
         try {
-            return SqlRequest.decode(payload, semantics.corrected() ? SqlRequest.VERSION : SqlRequest.FIRST_VERSION);
+            return SqlRequest.decode(payload, semantics.currentRules() ? SqlRequest.VERSION : SqlRequest.FIRST_VERSION);
         } catch (SqlProtocolException e) {
             throw malformed(e);
         }

@@ -84,7 +84,7 @@ final class UnorderedQueryHandler {
                 || StatementRunner.writes(admitted.parsed())) {
             return SqlReply.Signal.NEEDS_ORDER;
         }
-        if (context.isCorrected()) {
+        if (context.usesCurrentRules()) {
             context.requireBrief();
         }
         try {
@@ -92,7 +92,7 @@ final class UnorderedQueryHandler {
                     .run(admitted.parsed(), sql, context);
             return new SqlReply.Answer(0, outcome);
         } catch (ReservationRequest.Needed | QueryStoppedException e) {
-            return context.isCorrected() ? SqlReply.Signal.NEEDS_SNAPSHOT : SqlReply.Signal.NEEDS_ORDER;
+            return context.usesCurrentRules() ? SqlReply.Signal.NEEDS_SNAPSHOT : SqlReply.Signal.NEEDS_ORDER;
         }
     }
 

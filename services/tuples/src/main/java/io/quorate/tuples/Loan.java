@@ -10,8 +10,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
- * A tuple that one client has {@linkplain TupleSpace#borrow borrowed}. It keeps its place in the space, and only {@code
- * cas} and {@code absent} see it. It comes back by itself when the lease or the borrower's session ends. Thread-safe.
+ * A tuple that one client has {@linkplain TupleSpace#borrow borrowed}. It keeps its place in the space. Of the clients'
+ * operations only {@code cas} and {@code absent} see it, though policies and triggers do too. It comes back by itself
+ * when the lease or the borrower's session ends. Thread-safe.
  */
 public final class Loan implements AutoCloseable {
     final long leaseMillis;
@@ -102,7 +103,7 @@ public final class Loan implements AutoCloseable {
         return settle(step(Operation.consume(this), alongside));
     }
 
-    /** Leaves the tuple to others. In all else it is as {@link #consume}. */
+    /** Ends the loan and leaves the tuple to others. The arguments and the result are those of {@link #consume}. */
     public boolean giveBack(Operation... alongside) {
         return settle(step(Operation.giveBack(this), alongside));
     }

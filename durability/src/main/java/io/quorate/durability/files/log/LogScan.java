@@ -30,15 +30,18 @@ import org.jspecify.annotations.Nullable;
  * <p>The tail is the last segment that holds any record. A torn write is one that a crash cut short before it was
  * synced. No vote relied on it, so it is simply dropped.
  *
+ * <p>Each record's header says how far its segment had been synced when it was written, and has anchors, which point to
+ * the records that hold the newest votes, decision and lock. A few empty segments are prepared ahead of the tail.
+ *
  * <pre>
  * Found                                                                     Verdict
  * bad bytes in the tail, at or past every synced offset that it records     torn: the log ends there
  * other bad bytes, a bad header or a missing segment, if a later record's
  *     anchors show that no part of the votes was there                      damage: those decisions are absent
  * the same, with no such later record                                       loss
- * damage that only torn records prove to be below a synced offset           loss
+ * bad bytes that only torn records show to have been synced                 loss
  * a bad header after the tail                                               loss
- * after the tail, a missing segment, or more than can have been prepared    loss
+ * after the tail, a missing segment, or more than are ever prepared         loss
  * no record at all                                                          loss
  * a lock whose batch is damaged or missing                                  loss
  * a log left open in unsynced mode, if the machine has rebooted since       loss

@@ -32,7 +32,7 @@ public final class StatementContext {
     }
 
     public StatementContext(AgreedValueSource draws, StatementSemantics semantics, long budget, long allowed) {
-        this(draws, semantics, allowed, StatementMemory.within(semantics.corrected() ? budget : Long.MAX_VALUE));
+        this(draws, semantics, allowed, StatementMemory.within(semantics.currentRules() ? budget : Long.MAX_VALUE));
     }
 
     private StatementContext(
@@ -72,8 +72,8 @@ public final class StatementContext {
     }
 
     /** Whether the statement runs under the current rules, and not those of release 1.0.0. */
-    public boolean isCorrected() {
-        return semantics.corrected();
+    public boolean usesCurrentRules() {
+        return semantics.currentRules();
     }
 
     public StatementMemory memory() {

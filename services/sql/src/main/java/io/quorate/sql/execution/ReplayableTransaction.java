@@ -19,7 +19,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Executes the steps of one transaction in an engine's session, and checks each replayed statement against the digest
+ * Executes the statements and savepoints of one transaction in an engine's session, and checks each replayed statement against the digest
  * in the driver's transcript.
  *
  * <p>The master uses this class to speculate, and every replica uses it to replay the transaction at commit. A
@@ -27,6 +27,7 @@ import java.util.Deque;
  * concurrent transaction can cause a wrong commit.
  */
 public final class ReplayableTransaction {
+    /** The most work that a whole transaction may do, in the steps that {@link StatementContext} counts. */
     private static final long MAX_STEPS = 2 * StatementContext.STATEMENT_STEPS;
     private static final long SAVEPOINT_BYTES = 128;
 

@@ -47,7 +47,7 @@ public final class ResultWriter implements Consumer<@Nullable Object[]> {
         context.memory().requireRoom((double) bytes * COPIES);
         context.spend(1 + bytes / BYTES_PER_STEP);
         for (Object value : row) {
-            if (context.isCorrected() && value instanceof String text) {
+            if (context.usesCurrentRules() && value instanceof String text) {
                 requireWholeCharacters(text);
             }
         }

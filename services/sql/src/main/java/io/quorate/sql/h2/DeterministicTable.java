@@ -98,7 +98,7 @@ final class DeterministicTable extends ResizableTable {
         super.convertUpdateRow(session, row, fromTrigger);
         computeInUtc(session, row);
         H2Call call = H2Call.current();
-        if (call.context.isCorrected()) {
+        if (call.context.usesCurrentRules()) {
             // H2 builds all the new rows of an UPDATE before it writes any, so they must be counted as they are built.
             call.pendingBytes += sizeOf(row).heapBytes();
             try {

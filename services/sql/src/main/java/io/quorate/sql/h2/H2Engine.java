@@ -351,7 +351,7 @@ public final class H2Engine implements SqlEngine {
     }
 
     private static void chargeFormulas(TableDefinition table, int rows, StatementContext context) {
-        if (context.isCorrected()) {
+        if (context.usesCurrentRules()) {
             context.afford((double) rows * DecimalDivisions.stepsPerRow(table));
         }
     }

@@ -74,7 +74,7 @@ final class H2Statement implements EngineSession.Prepared {
             List<@Nullable Object> parameters,
             long maxRows,
             Function<List<ResultColumn>, Consumer<@Nullable Object[]>> result) {
-        if (maxRows > 1 && !limited && context.isCorrected()) {
+        if (maxRows > 1 && !limited && context.usesCurrentRules()) {
             limited = true;
             close();
             plan = plan(parameters, shapesOf(parameters));

@@ -75,8 +75,8 @@ final class MeteredIndex extends ReadOnlyIndex {
         H2Call call = H2Call.current();
         SearchRow from = scans ? null : ZonedSearchBounds.plain(read, first, !reverse);
         SearchRow to = scans ? null : ZonedSearchBounds.plain(read, last, reverse);
-        SearchRow wideFrom = call.context.isCorrected() ? CharSearchBounds.widened(read, from, !reverse) : from;
-        SearchRow wideTo = call.context.isCorrected() ? CharSearchBounds.widened(read, to, reverse) : to;
+        SearchRow wideFrom = call.context.usesCurrentRules() ? CharSearchBounds.widened(read, from, !reverse) : from;
+        SearchRow wideTo = call.context.usesCurrentRules() ? CharSearchBounds.widened(read, to, reverse) : to;
         @SuppressWarnings("ReferenceEquality")
         boolean widened = wideFrom != from || wideTo != to;
         Cursor rows = read.find(session, wideFrom, wideTo, reverse);
@@ -128,13 +128,13 @@ final class MeteredIndex extends ReadOnlyIndex {
             AllColumnsForPlan columns,
             boolean selects) {
         H2Call.current().plan(filters == null ? null : filters[filter]);
-        if (masks != null && filters != null && H2Call.current().context.isCorrected()) {
+        if (masks != null && filters != null && H2Call.current().context.usesCurrentRules()) {
             CharSearchBounds.dropLists(conditions(filters[filter]), masks);
         }
         boolean holdsRows = !(shown instanceof MVSecondaryIndex);
         long cost = getCostRangeIndex(masks, ASSUMED_ROWS, filters, filter, order, holdsRows, columns, selects);
         return 10.0
-                * (H2Call.current().context.isCorrected()
+                * (H2Call.current().context.usesCurrentRules()
                                 && masks != null
                                 && filters != null
                                 && findsOneRow(filters[filter])

@@ -42,7 +42,7 @@ final class StatementAllocations implements HeldMemory {
 
     /** Resets the counts before the statement runs with its first or its next set of parameters. */
     void begin() {
-        meteredFrom = call.context.isCorrected() && call.stepsPerRow > 0
+        meteredFrom = call.context.usesCurrentRules() && call.stepsPerRow > 0
                 ? call.context.spent() + unmeteredSteps
                 : Long.MAX_VALUE;
         temporaryBytes = 0;
@@ -56,7 +56,10 @@ final class StatementAllocations implements HeldMemory {
         }
     }
 
-    /** Counts a temporary value. Call it before the value is allocated, so that one which is too large never is. */
+    /**
+     * Counts a temporary value. Where its size is known beforehand, call this first, so that a value which is too large
+     * is never allocated.
+     */
     void make(long bytes) {
         temporaryBytes += bytes;
         try {

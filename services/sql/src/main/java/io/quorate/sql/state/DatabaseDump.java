@@ -72,14 +72,14 @@ public final class DatabaseDump {
     public static void write(DatabaseState database, OutputStream stream) throws IOException {
         DatabaseDump dump = new DatabaseDump(stream);
         dump.out.writeInt(MARK);
-        dump.out.writeInt(database.corrected ? VERSION : FIRST_VERSION);
+        dump.out.writeInt(database.currentRules ? VERSION : FIRST_VERSION);
         dump.block.putString(database.engine.dialect());
         dump.block.putList(database.schema.script(), (definition, to) -> to.putString(definition));
         database.counters.write(dump.block);
         database.reservations.write(dump.block);
         database.rights.write(dump.block);
         database.quota.write(dump.block);
-        if (database.corrected) {
+        if (database.currentRules) {
             dump.block.putBoolean(database.engine.memory().rowsInHeap());
         }
         try {
@@ -119,8 +119,8 @@ public final class DatabaseDump {
             database.reservations = OpenReservations.read(head);
             database.rights = RightsTable.read(head);
             database.quota.read(head);
-            database.corrected = version == VERSION;
-            database.quota.setRowsInHeap(!database.corrected || head.getBoolean());
+            database.currentRules = version == VERSION;
+            database.quota.setRowsInHeap(!database.currentRules || head.getBoolean());
             head.requireEnd();
             database.recount();
             for (TableDefinition table : database.schema.tables().values()) {
@@ -151,10 +151,10 @@ public final class DatabaseDump {
     /**
      * Returns the columns that a dump holds for a table. Release 1.0.0 got some computed columns wrong, and a restore
      * must not change a value that an engine has stored. So stored computed columns are dumped, not computed again,
-     * once the corrected rules are in force.
+     * once the current rules are in force.
      */
     private static List<String> columns(TableDefinition table, DatabaseState database) {
-        return database.corrected && database.engine.storesComputedColumns() ? table.columns() : table.storedColumns();
+        return database.currentRules && database.engine.storesComputedColumns() ? table.columns() : table.storedColumns();
     }
 
     /** Supplies a table's rows one block at a time, and logs the progress of a long restore. */

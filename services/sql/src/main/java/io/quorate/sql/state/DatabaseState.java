@@ -26,7 +26,7 @@ public final class DatabaseState {
      * Whether any command has run under the rules of a release after 1.0.0. Until one has, a dump must have exactly the
      * bytes that 1.0.0 wrote, or a replayed log would not give the checkpoints that it gave then.
      */
-    public boolean corrected;
+    public boolean currentRules;
 
     public DatabaseState(SqlEngine engine) {
         this.engine = engine;

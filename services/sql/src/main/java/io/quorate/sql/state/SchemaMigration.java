@@ -79,7 +79,7 @@ public final class SchemaMigration {
         this.engine = database.engine;
         this.before = database.schema;
         this.draft = new SchemaDraft(
-                before, semantics.corrected() && engine.dialect().equals(PortableEngine.DIALECT));
+                before, semantics.currentRules() && engine.dialect().equals(PortableEngine.DIALECT));
         definition.accept(draft);
         this.after = draft.finish();
         this.removed = changed(before, after);
@@ -130,7 +130,7 @@ public final class SchemaMigration {
     }
 
     private boolean alterInPlace(StatementContext context, EngineSession session) {
-        Optional<InPlaceAlteration> change = semantics.corrected() && removed.size() == 1 && made.size() == 1
+        Optional<InPlaceAlteration> change = semantics.currentRules() && removed.size() == 1 && made.size() == 1
                 ? InPlaceAlteration.between(removed.get(0), made.get(0))
                 : Optional.empty();
         change.ifPresent(found -> takeAlteredFromSnapshots(found.before(), found.dropped()));
@@ -258,7 +258,7 @@ public final class SchemaMigration {
     private boolean isRefusedSinceFirstRelease(ViewDefinition view, EngineSession session, StatementContext context) {
         StatementContext first =
                 new StatementContext(AgreedValueSource.PLACEHOLDERS, StatementSemantics.FIRST_RELEASE, Long.MAX_VALUE);
-        return context.isCorrected()
+        return context.usesCurrentRules()
                 && refusal(view, before, session, context.forChecking()) != null
                 && refusal(view, after, session, first) == null;
     }

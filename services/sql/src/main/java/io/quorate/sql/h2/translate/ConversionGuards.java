@@ -81,16 +81,16 @@ final class ConversionGuards {
 
     final DecimalDivisions quotients;
 
-    private final boolean corrected;
+    private final boolean currentRules;
 
     private final IdentityHashMap<Expression, Set<Guard>> guards = new IdentityHashMap<>();
     private final Set<Expression> comparingEach = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<Expression> insideSubqueries = Collections.newSetFromMap(new IdentityHashMap<>());
     private final BitSet zoned = new BitSet();
 
-    ConversionGuards(boolean corrected) {
-        this.corrected = corrected;
-        this.quotients = new DecimalDivisions(this, corrected);
+    ConversionGuards(boolean currentRules) {
+        this.currentRules = currentRules;
+        this.quotients = new DecimalDivisions(this, currentRules);
     }
 
     /** Wraps the SQL of an expression in the guards that were recorded for it. */
@@ -164,7 +164,7 @@ final class ConversionGuards {
         ValueShape common = common(terms);
         quotients.unified(terms, common);
         boolean keepsDigits =
-                corrected && common.kind() == Kind.REAL && terms.stream().anyMatch(ConversionGuards::isWide);
+                currentRules && common.kind() == Kind.REAL && terms.stream().anyMatch(ConversionGuards::isWide);
         boolean widens = false;
         for (ShapedTerm term : terms) {
             convert(term, common.kind());
@@ -191,7 +191,7 @@ final class ConversionGuards {
     void compare(List<ShapedTerm> terms, boolean listed) {
         Kind common = common(terms).kind();
         boolean mixed = common.isFloat() && terms.stream().anyMatch(ConversionGuards::isWide);
-        boolean seeksReal = corrected && listed && terms.get(0).kind() == Kind.REAL;
+        boolean seeksReal = currentRules && listed && terms.get(0).kind() == Kind.REAL;
         boolean exact = (terms.get(0).isColumn() && isWide(terms.get(0)))
                 || (seeksReal
                         && common == Kind.REAL
@@ -225,7 +225,7 @@ final class ConversionGuards {
     /** Guards a test of whether a value is among those of a subquery, where the two differ in kind. */
     void among(Expression test, ShapedTerm term, ShapedTerm ofSubquery, boolean clocksChange) {
         Kind from = ofSubquery.kind();
-        if (!corrected || from == term.kind() || term.kind() == Kind.NONE) {
+        if (!currentRules || from == term.kind() || term.kind() == Kind.NONE) {
             return;
         }
         if (from == Kind.TEXT || (from.isLocal() && term.kind() == Kind.ZONED && clocksChange)) {
@@ -242,7 +242,7 @@ final class ConversionGuards {
      * row when the subquery is empty, although every row should then pass.
      */
     void equalToAll(ShapedTerm term) {
-        if (corrected) {
+        if (currentRules) {
             hideFromIndexes(term);
         }
     }
@@ -280,7 +280,7 @@ final class ConversionGuards {
      * text, however many digits it has.
      */
     private boolean fitsReal(ShapedTerm term) {
-        return term.shape().size() <= FloatFormatter.REAL_DIGITS || (corrected && term.kind() == Kind.TEXT);
+        return term.shape().size() <= FloatFormatter.REAL_DIGITS || (currentRules && term.kind() == Kind.TEXT);
     }
 
     /** Whether H2 would convert both to DECFLOAT if this value met a float. */

@@ -33,7 +33,7 @@ final class H2ChangeTranslator {
         TableDefinition table = schema.table(change.table());
         expressions.requireExtraStepsPerRow(
                 table.formulas().mapToInt(formula -> formula.text().length()).sum() / FORMULA_CHARS_PER_STEP);
-        if (expressions.corrected) {
+        if (expressions.currentRules) {
             expressions.requireExtraStepsPerRow(
                     (int) Math.min(DecimalDivisions.stepsPerRow(table), StatementContext.STATEMENT_STEPS));
         }

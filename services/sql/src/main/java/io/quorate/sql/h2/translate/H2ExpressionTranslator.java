@@ -58,8 +58,8 @@ public final class H2ExpressionTranslator {
 
     final StatementShapes shapes;
 
-    /** Whether to write the statement by the {@linkplain io.quorate.sql.engine.StatementSemantics#corrected corrected rules}. */
-    final boolean corrected;
+    /** Whether to write the statement by the {@linkplain io.quorate.sql.engine.StatementSemantics#currentRules corrected rules}. */
+    final boolean currentRules;
 
     private final DatabaseSchema schema;
     private final List<@Nullable Object> parameters;
@@ -79,8 +79,8 @@ public final class H2ExpressionTranslator {
             List<@Nullable Object> parameters,
             StatementShapes shapes,
             boolean stored,
-            boolean corrected) {
-        this.corrected = corrected;
+            boolean currentRules) {
+        this.currentRules = currentRules;
         this.shapes = shapes;
         this.schema = schema;
         this.parameters = parameters;
@@ -125,7 +125,7 @@ public final class H2ExpressionTranslator {
     }
 
     private long arithmeticSteps() {
-        return shapes.operations.steps() + (corrected ? shapes.guards.quotients.steps() : 0);
+        return shapes.operations.steps() + (currentRules ? shapes.guards.quotients.steps() : 0);
     }
 
     /** About the heap that H2 needs for the statement, with its views written out. */
@@ -345,7 +345,7 @@ public final class H2ExpressionTranslator {
         return known(like.pattern()) instanceof String text
                         && known(like.escape()) instanceof String mark
                         && (LikePattern.isPrefix(text, mark)
-                                || (corrected
+                                || (currentRules
                                         && like.pattern() instanceof Expression.Text
                                         && LikePattern.isPlain(text, mark)))
                 ? "(" + value + " LIKE " + pattern + " ESCAPE " + escape + ")"

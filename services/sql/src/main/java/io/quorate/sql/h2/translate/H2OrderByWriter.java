@@ -49,10 +49,10 @@ final class H2OrderByWriter {
     String sortAndCut(String rows, boolean ordered, boolean limited) {
         List<String> keys = keys(ordered);
         String sorted = keys.isEmpty() ? rows : rows + " ORDER BY " + String.join(", ", keys);
-        if (expressions.corrected && body instanceof QueryBody.Combination) {
+        if (expressions.currentRules && body instanceof QueryBody.Combination) {
             return (query.isCut() || limited ? apartFromCut(sorted) : sorted) + cut();
         }
-        boolean breaksTies = expressions.corrected
+        boolean breaksTies = expressions.currentRules
                 && !keys.isEmpty()
                 && !isDistinct()
                 && sortsPartly(limited)
@@ -79,7 +79,7 @@ final class H2OrderByWriter {
      * order from a subquery, which H2 keeps alike on every replica.
      */
     private boolean needsEveryColumn() {
-        boolean inherits = expressions.corrected && scope.inheritsOrder(body);
+        boolean inherits = expressions.currentRules && scope.inheritsOrder(body);
         return (!inherits || (isDistinct() && !query.order().isEmpty()))
                 && !(body instanceof QueryBody.Select select && select.from().isEmpty());
     }

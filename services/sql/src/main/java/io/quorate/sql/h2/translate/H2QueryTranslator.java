@@ -133,7 +133,7 @@ final class H2QueryTranslator {
 
     private String select(QueryBody.Select select, TableNameScope scope, Use use) {
         boolean orderedOutside = expressions.rowsAreOrdered;
-        expressions.rowsAreOrdered = expressions.corrected && scope.inheritsOrder(select);
+        expressions.rowsAreOrdered = expressions.currentRules && scope.inheritsOrder(select);
         int firstNamed = expressions.named.size();
         int volatileBefore = expressions.volatileParts;
         List<String> items = new ArrayList<>();

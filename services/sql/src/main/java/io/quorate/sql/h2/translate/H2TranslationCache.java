@@ -37,7 +37,7 @@ public final class H2TranslationCache {
      * Compares parse trees by identity, which is enough because the service reuses the tree of a text that it has seen.
      */
     private record Key(
-            ParsedStatement parsed, List<ValueShape> shapes, boolean limited, boolean corrected, boolean utc) {
+            ParsedStatement parsed, List<ValueShape> shapes, boolean limited, boolean currentRules, boolean utc) {
         @Override
         @SuppressWarnings("ReferenceEquality")
         public boolean equals(Object other) {
@@ -45,7 +45,7 @@ public final class H2TranslationCache {
                     && parsed.statement() == key.parsed.statement()
                     && shapes.equals(key.shapes)
                     && limited == key.limited
-                    && corrected == key.corrected
+                    && currentRules == key.currentRules
                     && utc == key.utc;
         }
 
@@ -74,7 +74,7 @@ public final class H2TranslationCache {
                 parsed,
                 parameters,
                 limited,
-                semantics.corrected(),
+                semantics.currentRules(),
                 semantics.zone().isUtc());
         Translation found = kept.get(schema, key);
         if (found != null) {
@@ -83,7 +83,7 @@ public final class H2TranslationCache {
         StatementShapes shapes = new StatementShapes(parameters, semantics);
         shapes.statement(parsed.statement(), schema);
         H2ExpressionTranslator translator =
-                new H2ExpressionTranslator(schema, known, shapes, false, semantics.corrected());
+                new H2ExpressionTranslator(schema, known, shapes, false, semantics.currentRules());
         String sql = parsed.statement() instanceof DataStatement.Change change
                 ? H2ChangeTranslator.write(change, schema, translator)
                 : translator

@@ -54,7 +54,7 @@ public final class StatementShapes {
 
     public StatementShapes(List<ValueShape> parameters, StatementSemantics semantics) {
         this.clocksChange = !semantics.zone().isUtc();
-        this.guards = new ConversionGuards(semantics.corrected());
+        this.guards = new ConversionGuards(semantics.currentRules());
         this.operations = new OperationShapes(guards);
         this.parameters = parameters;
     }

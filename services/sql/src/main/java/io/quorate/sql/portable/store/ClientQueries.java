@@ -50,7 +50,7 @@ final class ClientQueries {
 
     /** Pads the CHAR values of a row in place, and returns the row. */
     static @Nullable Object[] shown(List<PortableType> types, @Nullable Object[] row, StatementContext context) {
-        for (int i = 0; context.isCorrected() && i < row.length; i++) {
+        for (int i = 0; context.usesCurrentRules() && i < row.length; i++) {
             row[i] = PortableConversions.padded(types.get(i), row[i]);
         }
         return row;

@@ -130,7 +130,7 @@ final class TransactionReader implements VisibleRows {
 
     /** Refuses a statement as soon as its new rows cannot fit, and not only once it has made them all. */
     void onMade(StoredTable table, @Nullable Object[] row) {
-        if (context.isCorrected()) {
+        if (context.usesCurrentRules()) {
             madeBytes += table.heapBytes(row);
             engine.memory().requireRowFits(table.heapBytes(row));
             engine.memory().requireRoomToHold(madeBytes);

@@ -21,7 +21,7 @@ final class ArithmeticTranslator {
 
     private ArithmeticTranslator() {}
 
-    static TypedTerm apply(TypedTerm left, String operator, TypedTerm right, boolean corrected) {
+    static TypedTerm apply(TypedTerm left, String operator, TypedTerm right, boolean currentRules) {
         PortableType one = exact(left, operator).type();
         PortableType other = exact(right, operator).type();
         SqlType name = one.commonWith(other).commonWith(PortableType.INTEGER).name();
@@ -39,8 +39,8 @@ final class ArithmeticTranslator {
                         operator,
                         right,
                         PortableType.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
-            case "/" -> name == SqlType.NUMERIC ? quotient(left, right, corrected) : wholeQuotient(left, right, name);
-            default -> scale > 0 && corrected ? remainderOfFractions(left, right, scale) : remainder(left, right, name);
+            case "/" -> name == SqlType.NUMERIC ? quotient(left, right, currentRules) : wholeQuotient(left, right, name);
+            default -> scale > 0 && currentRules ? remainderOfFractions(left, right, scale) : remainder(left, right, name);
         };
     }
 
@@ -48,9 +48,9 @@ final class ArithmeticTranslator {
      * A decimal quotient, rounded half up. Its scale is the one that PostgreSQL would use for the smallest possible
      * dividend and the largest possible divisor.
      */
-    static TypedTerm quotient(TypedTerm left, TypedTerm right, boolean corrected) {
+    static TypedTerm quotient(TypedTerm left, TypedTerm right, boolean currentRules) {
         int scale = Math.max(
-                corrected
+                currentRules
                         ? QUOTIENT_DIGITS
                                 + inGroups(left.type().scale())
                                 + inGroups(right.type().whole())

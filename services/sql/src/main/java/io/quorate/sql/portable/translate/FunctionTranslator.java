@@ -63,7 +63,7 @@ final class FunctionTranslator {
         }
         if (expression instanceof Expression.Prefixed sign) {
             // Without its sign, the smallest BIGINT is too large for a BIGINT, so the two are read together.
-            return compilation.isCorrected()
+            return compilation.usesCurrentRules()
                             && sign.operator().equals("-")
                             && sign.value().equals(BEYOND_BIGINT)
                     ? compilation.number(Long.toString(Long.MIN_VALUE))
@@ -110,7 +110,7 @@ final class FunctionTranslator {
         }
         if (given.size() == 1
                 && (call.function().equals("UPPER") || call.function().equals("LOWER"))) {
-            columnScope.searches.add(TextFunctionTranslator.recasingCost(given.get(0), compilation.isCorrected()));
+            columnScope.searches.add(TextFunctionTranslator.recasingCost(given.get(0), compilation.usesCurrentRules()));
         }
         return function(call.function(), given);
     }
@@ -157,7 +157,7 @@ final class FunctionTranslator {
         PortableType model = !left.isLoose() ? left.type() : !right.isLoose() ? right.type() : PortableType.INTEGER;
         TypedTerm one = left.isLoose() ? compilation.coercion.toFamilyOf(model, left, operator) : left;
         TypedTerm other = right.isLoose() ? compilation.coercion.toFamilyOf(model, right, operator) : right;
-        TypedTerm result = ArithmeticTranslator.apply(one, operator, other, compilation.isCorrected());
+        TypedTerm result = ArithmeticTranslator.apply(one, operator, other, compilation.usesCurrentRules());
         if ("/%".contains(operator) && !excludesZero(second)) {
             compilation.zeroDivisors.divides(one, other, compilation.parametersMet() > parametersBefore);
         }
@@ -244,7 +244,7 @@ final class FunctionTranslator {
      */
     private TypedTerm nullIf(List<TypedTerm> given) {
         SqlType own = given.get(0).type().name();
-        boolean widened = compilation.isCorrected()
+        boolean widened = compilation.usesCurrentRules()
                 && own != given.get(1).type().name()
                 && Set.of(SqlType.DATE, SqlType.TIMESTAMP, SqlType.REAL).contains(own);
         if (widened || compilation.coercion.ignoresTrailingSpaces(given)) {
@@ -289,7 +289,7 @@ final class FunctionTranslator {
         }
         List<TypedTerm> unified = compilation.coercion.unified(name, given);
         List<TypedTerm> results =
-                compilation.isCorrected() ? compilation.coercion.alternatives(name, given, given.get(0)) : unified;
+                compilation.usesCurrentRules() ? compilation.coercion.alternatives(name, given, given.get(0)) : unified;
         // Padding decides between texts that are otherwise equal, as in H2, so that equal choices are one group.
         List<TypedTerm> all = results.get(0).type().padded() ? results : unified;
         String beats = name.equals("GREATEST") ? " >= " : " <= ";
@@ -316,7 +316,7 @@ final class FunctionTranslator {
         }
         String of = " FROM " + compilation.coercion.local(term).sql() + ")";
         String sql = "EXTRACT(" + field + of;
-        if (field.equals("SECOND") && compilation.isCorrected()) {
+        if (field.equals("SECOND") && compilation.usesCurrentRules()) {
             // H2's seconds have no fraction, and PostgreSQL's microseconds include the seconds.
             return TypedTerm.cast(
                     "CAST(FLOOR(" + sql + ") AS BIGINT) + MOD(CAST(EXTRACT(MICROSECOND" + of
@@ -359,7 +359,7 @@ final class FunctionTranslator {
         Object given = Objects.requireNonNullElse(term.constant(), constant).value();
         Long number =
                 (Long) PortableConversions.to(PortableType.BIGINT.declared(), given, compilation.context.semantics());
-        return number != null || compilation.isCorrected() ? number : Long.valueOf(0);
+        return number != null || compilation.usesCurrentRules() ? number : Long.valueOf(0);
     }
 
     private TypedTerm number(TypedTerm term) {

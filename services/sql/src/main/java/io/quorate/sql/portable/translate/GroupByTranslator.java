@@ -124,7 +124,7 @@ final class GroupByTranslator {
             case "SUM" -> sum(value, of);
             case "AVG" ->
                 ArithmeticTranslator.quotient(
-                        sum(value, of), TypedTerm.cast("COUNT" + of, COUNT), compilation.isCorrected());
+                        sum(value, of), TypedTerm.cast("COUNT" + of, COUNT), compilation.usesCurrentRules());
             case "MIN", "MAX" -> extreme(name, value);
             case "EVERY", "BOOL_AND" ->
                 extreme("MIN", compilation.coercion.toFamilyOf(PortableType.BOOLEAN, value, name));
@@ -141,7 +141,7 @@ final class GroupByTranslator {
     @Nullable
     TypedTerm having(@Nullable TypedTerm having, List<TypedTerm> list) {
         boolean unsaid = grouped
-                && (keys.isEmpty() || compilation.isCorrected())
+                && (keys.isEmpty() || compilation.usesCurrentRules())
                 && list.stream().noneMatch(term -> term.sql().contains("@"));
         return unsaid ? TypedTerm.test("@*@ >= 0" + (having == null ? "" : " AND " + having.sql())) : having;
     }

@@ -231,7 +231,7 @@ final class PortableExpressionTranslator {
         PortableType to = PortableType.of(declared);
         PortableType from = term.type();
         TypedConstant constant = term.constant();
-        if (declared.bare() && compilation.isCorrected()) {
+        if (declared.bare() && compilation.usesCurrentRules()) {
             if (constant != null && constant.value() != null) {
                 return compilation.constants.given(PortableConversions.decimal(constant.value()), -1);
             }
@@ -255,7 +255,7 @@ final class PortableExpressionTranslator {
             return ArithmeticTranslator.rounded("ROUND", term, to.name(), to.scale());
         }
         if (declared.isText()) {
-            return TextFunctionTranslator.cut(TextFunctionTranslator.of(term), to, compilation.isCorrected());
+            return TextFunctionTranslator.cut(TextFunctionTranslator.of(term), to, compilation.usesCurrentRules());
         }
         boolean narrows = from.family() == to.family()
                 && (to.scale() < from.scale()

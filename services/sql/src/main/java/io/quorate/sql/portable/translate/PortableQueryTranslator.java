@@ -69,7 +69,7 @@ final class PortableQueryTranslator {
     /** Translates EXISTS as a test that is true if the query has a row, and otherwise false or unknown. */
     TypedTerm exists(QueryExpression query, ColumnScope around) {
         TranslatedQuery rows;
-        if (compilation.isCorrected() && query.isOnlyBody() && query.body() instanceof QueryBody.Select body) {
+        if (compilation.usesCurrentRules() && query.isOnlyBody() && query.body() instanceof QueryBody.Select body) {
             SelectTranslator select = compilation.deeper(
                     () -> SelectTranslator.of(compilation, new ColumnScope(around.scope, around), body, List.of()));
             TypedTerm membership = select.asMembership();
@@ -105,7 +105,7 @@ final class PortableQueryTranslator {
                 query,
                 scope,
                 new ColumnScope(scope, null),
-                compilation.isCorrected() ? Use.SOURCE : Use.SET,
+                compilation.usesCurrentRules() ? Use.SOURCE : Use.SET,
                 OffsetAndLimit.NO_LIMIT);
         derivedDepth--;
         return rows;
@@ -119,7 +119,7 @@ final class PortableQueryTranslator {
         if (!ordered && query.order().isEmpty()) {
             return body(query.body(), scope, around, use);
         }
-        if (!compilation.isCorrected()
+        if (!compilation.usesCurrentRules()
                 && query.order().isEmpty()
                 && query.body() instanceof QueryExpression inner
                 && !inner.order().isEmpty()) {

@@ -279,7 +279,7 @@ final class Predicates {
         if (parsed.runs() > MAX_LIKE_RUNS) {
             throw SqlError.limit("the % signs of a pattern", MAX_LIKE_RUNS);
         }
-        boolean fixed = compilation.isCorrected() && text.type().name() == SqlType.CHAR;
+        boolean fixed = compilation.usesCurrentRules() && text.type().name() == SqlType.CHAR;
         if (fixed
                 && like.pattern() instanceof Expression.Text
                 && !like.ignoresCase()
@@ -296,12 +296,12 @@ final class Predicates {
         long searching = parsed.runs() - (parsed.endsInRun() ? 1 : 0);
         columnScope.searches.add(sizes -> Math.pow(value.longest(sizes), (double) searching) * spelt.length() / 2);
         if (like.ignoresCase()) {
-            columnScope.searches.add(TextFunctionTranslator.recasingCost(value, compilation.isCorrected()));
+            columnScope.searches.add(TextFunctionTranslator.recasingCost(value, compilation.usesCurrentRules()));
         }
         TypedTerm sought = compilation.constants.given(
-                like.ignoresCase() ? LetterCaseMapping.map(spelt, false, compilation.isCorrected()) : spelt, -1);
+                like.ignoresCase() ? LetterCaseMapping.map(spelt, false, compilation.usesCurrentRules()) : spelt, -1);
         return TypedTerm.test((like.ignoresCase()
-                        ? LetterCaseMapping.sql(value.sql(), false, compilation.isCorrected())
+                        ? LetterCaseMapping.sql(value.sql(), false, compilation.usesCurrentRules())
                         : value.sql())
                 + " LIKE " + sought.sql() + " ESCAPE '!'");
     }

@@ -56,7 +56,7 @@ final class SelectTranslator {
     static SelectTranslator of(
             StatementCompilation compilation, ColumnScope columnScope, QueryBody.Select written, List<SortKey> order) {
         QueryBody.Select body =
-                compilation.isCorrected() ? AntiJoinRewriter.rewritten(written, columnScope.scope) : written;
+                compilation.usesCurrentRules() ? AntiJoinRewriter.rewritten(written, columnScope.scope) : written;
         if (Math.max(body.groups().size(), order.size()) > TranslatedQuery.MAX_COLUMNS / 2) {
             throw SqlError.limit("the keys of GROUP BY or ORDER BY", TranslatedQuery.MAX_COLUMNS / 2);
         }
@@ -170,7 +170,7 @@ final class SelectTranslator {
         }
         FromTranslator.Member table = soleSource();
         String whole = ordered && !isSingle() ? sorting.wholeSql(table) : "";
-        boolean stopsEarly = compilation.isCorrected()
+        boolean stopsEarly = compilation.usesCurrentRules()
                 && !whole.isEmpty()
                 && cut.isLimited()
                 && table != null

@@ -162,8 +162,8 @@ public final class StatementCompilation {
                 .toList();
     }
 
-    boolean isCorrected() {
-        return semantics.corrected();
+    boolean usesCurrentRules() {
+        return semantics.currentRules();
     }
 
     ConnectionTimeZone zone() {

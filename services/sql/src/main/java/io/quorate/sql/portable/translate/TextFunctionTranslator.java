@@ -44,8 +44,8 @@ final class TextFunctionTranslator {
         };
     }
 
-    static TypedTerm cut(TypedTerm text, PortableType to, boolean corrected) {
-        boolean padded = corrected && to.name() == SqlType.CHAR;
+    static TypedTerm cut(TypedTerm text, PortableType to, boolean currentRules) {
+        boolean padded = currentRules && to.name() == SqlType.CHAR;
         String sql = text.type().size() <= to.size()
                 ? text.sql()
                 : "SUBSTRING(" + text.sql() + " FROM 1 FOR " + to.size() + ")";
@@ -75,7 +75,7 @@ final class TextFunctionTranslator {
     /** The operator {@code ||}, or CONCAT, which skips NULL and keeps the padding of a CHAR. */
     TypedTerm joined(List<TypedTerm> parts, boolean skipsNull) {
         List<TypedTerm> texts = parts.stream()
-                .map(part -> skipsNull && compilation.isCorrected() ? withPadding(part) : part)
+                .map(part -> skipsNull && compilation.usesCurrentRules() ? withPadding(part) : part)
                 .map(part -> part.constant() == null || part.constant().value() == null
                         ? of(part)
                         : compilation.constants.given(
@@ -107,13 +107,13 @@ final class TextFunctionTranslator {
     TypedTerm recased(TypedTerm term, boolean up) {
         TypedTerm text = text(term);
         return text.constant() != null && text.constant().value() instanceof String value
-                ? compilation.constants.given(LetterCaseMapping.map(value, up, compilation.isCorrected()), -1)
-                : part(LetterCaseMapping.sql(text.sql(), up, compilation.isCorrected()), text);
+                ? compilation.constants.given(LetterCaseMapping.map(value, up, compilation.usesCurrentRules()), -1)
+                : part(LetterCaseMapping.sql(text.sql(), up, compilation.usesCurrentRules()), text);
     }
 
     /** The comparisons that changing the case of a text takes for each row. */
-    static CostBound.Figure recasingCost(TypedTerm text, boolean corrected) {
-        return sizes -> text.longest(sizes) * LetterCaseMapping.comparisonsPerChar(corrected);
+    static CostBound.Figure recasingCost(TypedTerm text, boolean currentRules) {
+        return sizes -> text.longest(sizes) * LetterCaseMapping.comparisonsPerChar(currentRules);
     }
 
     TypedTerm length(TypedTerm term) {
@@ -202,7 +202,7 @@ final class TextFunctionTranslator {
 
     /** The length for SUBSTRING, less the positions before the first character if the start is negative. */
     private TypedTerm fromFirst(@Nullable TypedTerm start, TypedTerm length) {
-        if (start == null || !compilation.isCorrected() || isNotNegative(position(start))) {
+        if (start == null || !compilation.usesCurrentRules() || isNotNegative(position(start))) {
             return length;
         }
         TypedTerm from = position(start);
@@ -225,7 +225,7 @@ final class TextFunctionTranslator {
 
     /** The characters that LEFT or RIGHT keeps. As in PostgreSQL, a negative number says how many to leave out. */
     private TypedTerm kept(TypedTerm text, TypedTerm length) {
-        if (!compilation.isCorrected()) {
+        if (!compilation.usesCurrentRules()) {
             return length;
         }
         TypedTerm number = position(length);

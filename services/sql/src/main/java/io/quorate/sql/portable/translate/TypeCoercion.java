@@ -81,7 +81,7 @@ final class TypeCoercion {
      * several constants, and no DOUBLE among them.
      */
     List<TypedTerm> candidates(TypedTerm value, List<TypedTerm> list) {
-        if (!compilation.isCorrected() || value.type().name() != SqlType.REAL || list.size() < 2) {
+        if (!compilation.usesCurrentRules() || value.type().name() != SqlType.REAL || list.size() < 2) {
             return list;
         }
         if (list.stream()
@@ -109,7 +109,7 @@ final class TypeCoercion {
     }
 
     boolean ignoresTrailingSpaces(List<TypedTerm> terms) {
-        return compilation.isCorrected()
+        return compilation.usesCurrentRules()
                 && terms.stream().anyMatch(term -> term.type().ignoresTrailingSpaces());
     }
 
@@ -137,7 +137,7 @@ final class TypeCoercion {
                         ? terms.stream().map(term -> asReal(term, what)).toList()
                         : terms);
         PortableType common = unified.get(0).type();
-        if (compilation.isCorrected() && common.name() == SqlType.CHAR && leading.isLoose() && leading.isColumn()) {
+        if (compilation.usesCurrentRules() && common.name() == SqlType.CHAR && leading.isLoose() && leading.isColumn()) {
             // A subquery's column of NULL has become a plain text, and leads as one.
             return unified.stream()
                     .map(term -> term.widened(PortableType.text(common.size())))
@@ -161,7 +161,7 @@ final class TypeCoercion {
      */
     private boolean choosesReal(List<TypedTerm> terms) {
         Set<SqlType> names = terms.stream().map(term -> term.type().name()).collect(Collectors.toSet());
-        return compilation.isCorrected()
+        return compilation.usesCurrentRules()
                 && names.contains(SqlType.REAL)
                 && !names.contains(SqlType.DOUBLE)
                 && (names.contains(SqlType.NUMERIC) || names.contains(SqlType.BIGINT));
@@ -289,7 +289,7 @@ final class TypeCoercion {
                         PortableType.text(text.length()),
                         model.name() == SqlType.CHAR ? PortableConversions.unpadded(text) : text);
             case EXACT -> compilation.number(text.trim());
-            case FLOAT -> compilation.converted(compilation.isCorrected() ? model : PortableType.DOUBLE, text);
+            case FLOAT -> compilation.converted(compilation.usesCurrentRules() ? model : PortableType.DOUBLE, text);
             default -> {
                 boolean timed =
                         model.family() == PortableType.Family.TIME || model.family() == PortableType.Family.TIMESTAMP;
@@ -300,7 +300,7 @@ final class TypeCoercion {
     }
 
     private PortableType leading(String what, PortableType one, PortableType other) {
-        if (compilation.isCorrected() && (widensReal(one, other) || widensReal(other, one))) {
+        if (compilation.usesCurrentRules() && (widensReal(one, other) || widensReal(other, one))) {
             // A text takes the leading type, and must not lose digits that the whole has.
             return PortableType.DOUBLE;
         }

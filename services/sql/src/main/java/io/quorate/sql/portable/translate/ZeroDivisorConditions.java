@@ -43,7 +43,7 @@ final class ZeroDivisorConditions {
 
     /** Notes a division. NULL divided by zero is NULL. */
     void divides(TypedTerm dividend, TypedTerm divisor, boolean hasParameters) {
-        if (compilation.isCorrected()
+        if (compilation.usesCurrentRules()
                 && (divisor.constant() == null || isZero(divisor.constant().value()))) {
             String condition = "(" + divisor.sql() + " = 0 AND " + dividend.sql() + " IS NOT NULL)";
             add(condition);

@@ -19,8 +19,8 @@ import org.h2.table.IndexColumn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The class of the portable dialect's tables on H2. Unlike H2's own, it can gain columns in place, keeps subquery
- * results valid on a snapshot, and bounds the heap that long rows in files take.
+ * The class of the portable dialect's tables on H2. Unlike H2's own, it can gain columns in place, and keeps subquery
+ * results valid on a snapshot. When the database is in files, it also keeps long rows from filling the heap.
  */
 final class PortableTable extends ResizableTable {
     /** An entry of an index on several columns finds its values through an array that has a place for each column of the table. */

@@ -166,16 +166,16 @@ public final class LetterCaseMapping {
      * The SQL that changes the case of a text. A statement is charged by the length of its SQL, so a request of release
      * 1.0.0 must get exactly the SQL that it had then.
      */
-    public static String sql(String text, boolean up, boolean corrected) {
-        return corrected ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
+    public static String sql(String text, boolean up, boolean currentRules) {
+        return currentRules ? function(up) + "(" + text + ")" : (up ? FIRST_UP : FIRST_DOWN).sql(text);
     }
 
     /** The comparisons that changing the case of one character is charged as. */
-    public static int comparisonsPerChar(boolean corrected) {
-        return corrected ? COMPARISONS : FIRST_CAPITALS.length();
+    public static int comparisonsPerChar(boolean currentRules) {
+        return currentRules ? COMPARISONS : FIRST_CAPITALS.length();
     }
 
-    public static String map(String text, boolean up, boolean corrected) {
-        return (corrected ? (up ? UP : DOWN) : (up ? FIRST_UP : FIRST_DOWN)).apply(text);
+    public static String map(String text, boolean up, boolean currentRules) {
+        return (currentRules ? (up ? UP : DOWN) : (up ? FIRST_UP : FIRST_DOWN)).apply(text);
     }
 }

@@ -36,7 +36,7 @@ public final class PortableConversions {
 
     /** Converts a value to a column's type. The connection's zone is used if only one of the two has a zone. */
     public static @Nullable Object to(DeclaredType type, @Nullable Object value, StatementSemantics semantics) {
-        if (value == null || !semantics.corrected()) {
+        if (value == null || !semantics.currentRules()) {
             return to(type, value);
         }
         if (type.isInteger()

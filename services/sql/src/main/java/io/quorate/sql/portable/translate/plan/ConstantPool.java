@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the constants of one statement. During translation each stands in the SQL as a mark such as {@code #3#},
- * which {@link #resolve} finally turns into a JDBC parameter. No value of a client's is ever written into the SQL
+ * which {@link #resolve} finally turns into a JDBC parameter. No text of a client's is ever written into the SQL
  * itself.
  */
 public final class ConstantPool {
@@ -33,7 +33,10 @@ public final class ConstantPool {
         shares = true;
     }
 
-    /** Notes that the text or its constants depend on more than the parameters' types. */
+    /**
+     * Notes that the translation depends on the parameters' values, and not only on their types, so that it cannot be
+     * reused for other values.
+     */
     public void markSpecific() {
         specific = true;
     }
