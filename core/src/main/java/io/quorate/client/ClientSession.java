@@ -2,7 +2,7 @@ package io.quorate.client;
 
 import io.quorate.crypto.Signer;
 import io.quorate.host.ReplicaClock;
-import io.quorate.ledger.SilenceClock;
+import io.quorate.ledger.SessionSilenceClock;
 import io.quorate.message.ClientMessage.AskAgain;
 import io.quorate.message.ClientMessage.Submit;
 import io.quorate.message.ReplyMessage;
@@ -167,7 +167,7 @@ final class ClientSession {
             pauseMillis = Math.min(pauseMillis, IDLE_MILLIS);
         } else if (!late.isEmpty()) {
             // The replicas do not answer the parked commands of a session that has gone silent.
-            pauseMillis = Math.min(pauseMillis, SilenceClock.KEEP_ALIVE_MILLIS);
+            pauseMillis = Math.min(pauseMillis, SessionSilenceClock.KEEP_ALIVE_MILLIS);
         }
         if (flights.isEmpty() && idleMillis() > pauseMillis) {
             send(List.of(), false);

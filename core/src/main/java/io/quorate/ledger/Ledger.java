@@ -83,9 +83,9 @@ public final class Ledger {
     private Digest head = Digest.ZERO;
     private AgreedClock clock;
     private AnnouncedHeaps heaps = AnnouncedHeaps.NONE;
-    private SilenceClock silence = SilenceClock.UNSTARTED;
+    private SessionSilenceClock silence = SessionSilenceClock.UNSTARTED;
     private long requests;
-    private long weightBytes;
+    private long logBytes;
 
     /**
      * Creates the ledger before the first instance. Only a cluster restored from a backup starts at a time other than
@@ -151,7 +151,7 @@ public final class Ledger {
         return heaps.after(bundles, view(), instance + 1, agreedMillis()).agreed();
     }
 
-    public SilenceClock silence() {
+    public SessionSilenceClock silence() {
         return silence;
     }
 
@@ -170,8 +170,8 @@ public final class Ledger {
     }
 
     /** Roughly how many bytes of log have been written since the first instance. */
-    public long weightBytes() {
-        return weightBytes;
+    public long logBytes() {
+        return logBytes;
     }
 
     public int sessionCount() {
@@ -233,7 +233,7 @@ public final class Ledger {
         heaps = heaps.after(batch.bundles(), view(), instance, agreedMillis());
         // Clients of release 1.0.0 sent nothing while they waited, so nobody counts as silent in its history.
         silence = agreedHeap() == null ? silence : silence.after(agreedMillis());
-        weightBytes += BATCH_WEIGHT_BYTES + batch.size();
+        logBytes += BATCH_WEIGHT_BYTES + batch.size();
         listener.onBegun();
         List<String> renamed = new ArrayList<>();
         for (int i = 0; i < batch.bundles().size(); i++) {
@@ -326,7 +326,7 @@ public final class Ledger {
         copy.instance = instance;
         copy.head = head;
         copy.requests = requests;
-        copy.weightBytes = weightBytes;
+        copy.logBytes = logBytes;
         copy.rejoined.putAll(rejoined);
         identities.all().forEach(copy.identities::add);
         sessions.all().forEach(session -> copy.sessions.add(session.copy()));
@@ -341,7 +341,7 @@ public final class Ledger {
                     .put(view())
                     .putLong(agreedMillis())
                     .putLong(requests)
-                    .putLong(weightBytes);
+                    .putLong(logBytes);
             writer.putList(rejoined.values())
                     .putInt(identities.all().size())
                     .putInt(sessions.all().size());
@@ -363,7 +363,7 @@ public final class Ledger {
         ledger.instance = instance;
         ledger.head = head;
         ledger.requests = reader.getNatural();
-        ledger.weightBytes = reader.getNatural();
+        ledger.logBytes = reader.getNatural();
         for (RejoinRateLimit last : reader.getList(View.MAX_MEMBERS, RejoinRateLimit::decode)) {
             ledger.rejoined.put(last.replica(), last);
         }
@@ -386,7 +386,7 @@ public final class Ledger {
     public void readClockAndHeaps(InputStream in) throws IOException, MalformedException {
         clock = RecordStreams.read(in, 1024, AgreedClock::decode);
         heaps = RecordStreams.read(in, ProtocolLimits.MIB, AnnouncedHeaps::decode);
-        silence = RecordStreams.read(in, 1024, SilenceClock::decode);
+        silence = RecordStreams.read(in, 1024, SessionSilenceClock::decode);
     }
 
     /**

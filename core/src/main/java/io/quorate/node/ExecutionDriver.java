@@ -183,7 +183,7 @@ final class ExecutionDriver implements OrderingOutput, Execution.Listener {
         } catch (LocalFailureException e) {
             if (Arrays.stream(e.getSuppressed())
                     .anyMatch(detail -> detail instanceof FailedRequest request && request.instance() > votingSince)) {
-                e.addSuppressed(new FirstAttemptMarker());
+                e.addSuppressed(new NeverAnsweredMarker());
             }
             throw e;
         }

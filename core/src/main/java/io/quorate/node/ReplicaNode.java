@@ -13,7 +13,7 @@ import io.quorate.message.PeerMessage;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.ReplyMessage.StatusReport;
 import io.quorate.ordering.OrderingOutput;
-import io.quorate.ordering.views.MemoryClusterFounding;
+import io.quorate.ordering.views.MemoryClusterIdAgreement;
 import io.quorate.protocol.vote.ViewChain;
 import io.quorate.storage.Checkpoint;
 import java.io.IOException;
@@ -66,7 +66,7 @@ public final class ReplicaNode {
     private final Set<ClientConnectionId> callers = new LinkedHashSet<>();
 
     private final Set<Integer> links = new TreeSet<>();
-    private @Nullable MemoryClusterFounding founding;
+    private @Nullable MemoryClusterIdAgreement founding;
     private volatile @Nullable OrderingDriver driver;
 
     public ReplicaNode(
@@ -85,7 +85,7 @@ public final class ReplicaNode {
                         .link(host.known().get().everyone().stream()
                                 .filter(member -> member.id() != host.self())
                                 .toList());
-                founding = new MemoryClusterFounding(host);
+                founding = new MemoryClusterIdAgreement(host);
                 beginIfFounded(founding);
             } else {
                 begin(host.keys().genesis().id(), false);
@@ -93,7 +93,7 @@ public final class ReplicaNode {
         });
     }
 
-    private void beginIfFounded(MemoryClusterFounding foundingState) {
+    private void beginIfFounded(MemoryClusterIdAgreement foundingState) {
         Digest clusterId = foundingState.clusterId();
         if (driver == null && clusterId != null) {
             begin(clusterId, foundingState.isFounder());

@@ -7,7 +7,7 @@ import io.quorate.membership.View;
 import io.quorate.message.TransferMessage.Decisions;
 import io.quorate.message.TransferMessage.Reader;
 import io.quorate.ordering.peers.PeerLatencies;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.protocol.vote.Decision;
 import io.quorate.protocol.vote.VoteSignatures;
 import java.util.List;
@@ -26,14 +26,14 @@ final class DecisionCatchUp {
     private static final long STALL_MILLIS = 100;
 
     private final ReplicaHost host;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
     private final PeerLatencies latencies;
     private final DecisionFetcher fetcher;
     private long stalledAt = -1;
     private long stalledMillis;
     private boolean active;
 
-    DecisionCatchUp(ReplicaHost host, VoteSignatures signatures, PeerPositions peers, PeerLatencies latencies) {
+    DecisionCatchUp(ReplicaHost host, VoteSignatures signatures, PeerProgress peers, PeerLatencies latencies) {
         this.latencies = latencies;
         this.host = host;
         this.peers = peers;

@@ -15,7 +15,7 @@ import io.quorate.message.PeerMessage.Position;
 import io.quorate.message.RoundTrip;
 import io.quorate.message.TransferMessage;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.ordering.pending.PendingBundles;
 import io.quorate.ordering.views.ViewFollower;
 import io.quorate.ordering.views.ViewListener;
@@ -53,7 +53,7 @@ public final class Ordering {
     private final OrderingOutput output;
     private final VoteJournal journal;
     private final View firstView;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
     private final ViewFollower viewFollower;
     private final Set<ClientConnectionId> waitingCallers = new LinkedHashSet<>();
     private @Nullable Ledger restored;
@@ -88,7 +88,7 @@ public final class Ordering {
         this.journal =
                 new VoteJournal(new HostLogWriter(host), host.storage().log().recovered());
         this.firstView = host.keys().genesis().view();
-        this.peers = new PeerPositions(host);
+        this.peers = new PeerProgress(host);
         this.viewFollower = new ViewFollower(host, signatures, peers, viewListener);
         this.unproven = journal.votes().regency() == null && !journal.votes().lost();
         if (founder) {
@@ -140,7 +140,7 @@ public final class Ordering {
     private List<OrderingStatus.PeerReport> sightings() {
         List<OrderingStatus.PeerReport> sightings = new ArrayList<>();
         for (int id : peers.where(any -> true)) {
-            PeerPositions.Peer peer = peers.get(id);
+            PeerProgress.Peer peer = peers.get(id);
             sightings.add(
                     new OrderingStatus.PeerReport(id, peer.position == null ? null : peer.standing(), peer.decided));
         }
@@ -302,8 +302,8 @@ public final class Ordering {
         announced = position;
         positionMillis = host.now()
                 + Math.max(
-                        PeerPositions.POSITION_MILLIS,
-                        idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * PeerPositions.POSITION_MILLIS) : 0);
+                        PeerProgress.POSITION_MILLIS,
+                        idle ? Math.min(host.settings().timeoutMillis() / 2, 2 * PeerProgress.POSITION_MILLIS) : 0);
         host.network().broadcast(position);
     }
 
@@ -353,7 +353,7 @@ public final class Ordering {
      * Whether a peer reports that nothing has been decided. A peer that has lost its own votes, or is still restoring
      * its state, cannot know, and does not count.
      */
-    private static boolean knowsNoHistory(PeerPositions.Peer peer) {
+    private static boolean knowsNoHistory(PeerProgress.Peer peer) {
         return peer.position != null
                 && peer.decided == 0
                 && (peer.standing() == ParticipationState.STARTING || peer.standing() == ParticipationState.VOTING);

@@ -21,7 +21,7 @@ import io.quorate.ordering.consensus.ReplicaContext;
 import io.quorate.ordering.consensus.VoteJournal;
 import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.peers.PeerLatencies;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.ordering.pending.PendingBundles;
 import io.quorate.ordering.proposals.BatchAssembler;
 import io.quorate.ordering.proposals.EmptyBatchTimer;
@@ -60,7 +60,7 @@ final class OrderingParticipant implements Consensus.Listener, LeaderChange.Cont
     private final ReplicaAccounts accounts;
     private final VoteSignatures signatures;
     private final VoteJournal journal;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
     private final OrderingOutput output;
     private final PeerLatencies latencies;
     private final LeaderTimeouts timeouts;
@@ -83,7 +83,7 @@ final class OrderingParticipant implements Consensus.Listener, LeaderChange.Cont
             ReplicaAccounts accounts,
             VoteSignatures signatures,
             VoteJournal journal,
-            PeerPositions peers,
+            PeerProgress peers,
             OrderingOutput output,
             Ledger ledger) {
         this.accounts = accounts;
@@ -104,7 +104,7 @@ final class OrderingParticipant implements Consensus.Listener, LeaderChange.Cont
         announcements = new HeapAnnouncements(host, signatures, timeouts::now);
         catchUp = new DecisionCatchUp(host, signatures, peers, latencies);
         rejoin = new RejoinRequester(host, signatures.clusterId(), journal, peers, ledger);
-        self = new HostReplica(host, rejoin);
+        self = new HostReplicaContext(host, rejoin);
 
         QuorumCertificate last = ledger.decision();
         if (last != null && last.instance() > journal.votes().decided()) {

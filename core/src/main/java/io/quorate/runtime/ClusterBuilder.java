@@ -10,8 +10,8 @@ import io.quorate.identity.NewClusterKeys;
 import io.quorate.identity.ReplicaKeyPairs;
 import io.quorate.identity.ReplicaKeysPem;
 import io.quorate.membership.View;
+import io.quorate.runtime.directory.ClusterDirectoryWriter;
 import io.quorate.runtime.directory.InitialBackup;
-import io.quorate.runtime.directory.NewCluster;
 import io.quorate.runtime.directory.StoragePaths;
 import io.quorate.settings.EnvironmentSettings;
 import io.quorate.settings.NetworkAddress;
@@ -119,7 +119,7 @@ public final class ClusterBuilder implements Cluster.Builder {
             throw new ConfigurationException("log.mode=memory writes no files, so it cannot start from a backup.");
         }
         InitialBackup initialBackup = backup == null ? null : new InitialBackup(backup, progress);
-        return new NewCluster(
+        return new ClusterDirectoryWriter(
                 settings.consistent(),
                 new NewClusterKeys(new NewClusterKeys.Plan(
                         model,

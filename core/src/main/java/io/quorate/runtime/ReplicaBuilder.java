@@ -33,11 +33,11 @@ import io.quorate.runtime.support.DurabilityProviders;
 import io.quorate.runtime.support.NativeSignatureLoader;
 import io.quorate.runtime.support.ReplicaStatusRow;
 import io.quorate.settings.LogMode;
+import io.quorate.settings.ReplicaHeapPortion;
 import io.quorate.settings.Setting;
 import io.quorate.settings.SettingCatalog;
 import io.quorate.settings.Settings;
 import io.quorate.settings.SettingsFile;
-import io.quorate.settings.SharedHeap;
 import io.quorate.storage.MemoryStorage;
 import io.quorate.storage.Storage;
 import io.quorate.storage.StorageProvider;
@@ -186,7 +186,7 @@ public final class ReplicaBuilder implements Replica.Builder {
                     + " in view " + view.number() + ". An administrator can add it again, with new keys.");
         }
         restrictFiles(identity, self, settings);
-        SharedHeap heap = SharedHeap.join(settings);
+        ReplicaHeapPortion heap = ReplicaHeapPortion.join(settings);
         try {
             RunningReplica replica = new RunningReplica(
                     identity.startingFrom(view),

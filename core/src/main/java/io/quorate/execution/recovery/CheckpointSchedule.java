@@ -41,7 +41,7 @@ final class CheckpointSchedule {
         periodBytes = settings.periodBytes(checkpointBytes);
         period = period(ledger);
         requestsAtLast = ledger.requests();
-        weightAtLast = ledger.weightBytes();
+        weightAtLast = ledger.logBytes();
         snapshots = hasTooManySnapshots(ledger) ? spareSnapshots(ledger) : 0;
     }
 
@@ -84,13 +84,13 @@ final class CheckpointSchedule {
     boolean isWorthWriting(Ledger ledger, long resultBytes) {
         return settings.periodBytes() != Checkpointing.AUTO
                 || 2 * (ledger.requests() - requestsAtLast) >= settings.periodRequests()
-                || ledger.weightBytes() - weightAtLast >= LOG_BYTES_PER_RESULT_BYTE * resultBytes;
+                || ledger.logBytes() - weightAtLast >= LOG_BYTES_PER_RESULT_BYTE * resultBytes;
     }
 
     /** The number of the current period, shifted by this replica's offset. Requests and bytes both count toward it. */
     private long period(Ledger ledger) {
         double periods =
-                (double) ledger.requests() / settings.periodRequests() + (double) ledger.weightBytes() / periodBytes;
+                (double) ledger.requests() / settings.periodRequests() + (double) ledger.logBytes() / periodBytes;
         View view = ledger.view();
         double offset =
                 settings.staggered() ? (double) place(view) / view.members().size() : 0;

@@ -15,7 +15,7 @@ import io.quorate.execution.service.ParkedCommand;
 import io.quorate.execution.service.TimersAndParked;
 import io.quorate.ledger.Ledger;
 import io.quorate.ledger.LedgerSession;
-import io.quorate.ledger.SilenceClock;
+import io.quorate.ledger.SessionSilenceClock;
 import io.quorate.membership.Genesis;
 import io.quorate.message.RequestResult;
 import io.quorate.protocol.batch.Batch;
@@ -89,7 +89,7 @@ public final class ReplicatedStateMachine {
      * or it waits for a parked command and may be found silent. Sessions that came from a backup are due at once.
      */
     public long nextExpiryMillis() {
-        SilenceClock silence = state.ledger.silence();
+        SessionSilenceClock silence = state.ledger.silence();
         long earliest = Long.MAX_VALUE;
         for (CallerSession origin : state.timersAndParked.parkedCommands().origins()) {
             LedgerSession session = state.ledger.session(origin.id());

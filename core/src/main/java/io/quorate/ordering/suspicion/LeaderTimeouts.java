@@ -6,7 +6,7 @@ import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage.Position;
 import io.quorate.ordering.leaderchange.LeaderChange;
 import io.quorate.ordering.peers.PeerLatencies;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,7 @@ public final class LeaderTimeouts {
     private static final int MOST_DOUBLINGS = 6;
 
     private final ReplicaHost host;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
     private final PeerLatencies latencies;
     private long lastTickMillis;
     private long now;
@@ -32,7 +32,7 @@ public final class LeaderTimeouts {
     private long progressMillis;
     private int doublings;
 
-    public LeaderTimeouts(ReplicaHost host, PeerPositions peers, PeerLatencies latencies) {
+    public LeaderTimeouts(ReplicaHost host, PeerProgress peers, PeerLatencies latencies) {
         this.latencies = latencies;
         this.host = host;
         this.peers = peers;
@@ -80,7 +80,7 @@ public final class LeaderTimeouts {
         if (leaderChange.leader() == host.self() || isIsolated(view)) {
             return null;
         }
-        PeerPositions.Peer leader = peers.get(leaderChange.leader());
+        PeerProgress.Peer leader = peers.get(leaderChange.leader());
         Position position = leader.position;
         if (!leader.linked && leader.everLinked) {
             return "its connection is gone";
@@ -111,7 +111,7 @@ public final class LeaderTimeouts {
         if (leaderChange.leader() == host.self()) {
             return null;
         }
-        PeerPositions.Peer leader = peers.get(leaderChange.leader());
+        PeerProgress.Peer leader = peers.get(leaderChange.leader());
         if (leader.heard || isolated) {
             heardMillis = now;
         }
@@ -119,7 +119,7 @@ public final class LeaderTimeouts {
         // Replicas that are started together come up some moments apart.
         boolean starting = !leader.everLinked && leaderChange.regency() == 0;
         long allowedMillis =
-                Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * PeerPositions.POSITION_MILLIS);
+                Math.max(starting ? 4 * timeoutMillis() : timeoutMillis() * 3 / 2, 3 * PeerProgress.POSITION_MILLIS);
         return now - heardMillis > allowedMillis ? "it has been silent for " + (now - heardMillis) + " ms" : null;
     }
 

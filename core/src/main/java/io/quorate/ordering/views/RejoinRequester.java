@@ -10,7 +10,7 @@ import io.quorate.membership.View;
 import io.quorate.message.ParticipationState;
 import io.quorate.message.PeerMessage.Forward;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.protocol.batch.RejoinBundle;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class RejoinRequester {
     private final ReplicaHost host;
     private final Digest clusterId;
     private final VoteJournal journal;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
 
     /**
      * New in each run. A REJOIN of an earlier run may have been decided before the votes were lost, and must not clear
@@ -55,8 +55,7 @@ public final class RejoinRequester {
     private boolean member;
     private long sendMillis = Long.MIN_VALUE;
 
-    public RejoinRequester(
-            ReplicaHost host, Digest clusterId, VoteJournal journal, PeerPositions peers, Ledger ledger) {
+    public RejoinRequester(ReplicaHost host, Digest clusterId, VoteJournal journal, PeerProgress peers, Ledger ledger) {
         this.host = host;
         this.clusterId = clusterId;
         this.journal = journal;

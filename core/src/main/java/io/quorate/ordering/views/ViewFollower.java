@@ -9,7 +9,7 @@ import io.quorate.message.Message;
 import io.quorate.message.PeerMessage.History;
 import io.quorate.message.TransferMessage.FetchViews;
 import io.quorate.message.TransferMessage.Views;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.protocol.vote.QuorumCertificate;
 import io.quorate.protocol.vote.ViewChain;
 import io.quorate.protocol.vote.ViewProof;
@@ -40,7 +40,7 @@ public final class ViewFollower {
 
     private final ReplicaHost host;
     private final VoteSignatures signatures;
-    private final PeerPositions peers;
+    private final PeerProgress peers;
     private final ViewListener listener;
 
     /** The ledger's chain of views, once there is a ledger. Only these proofs are passed on to others. */
@@ -61,7 +61,7 @@ public final class ViewFollower {
     private long introduceMillis;
     private long askMillis = Long.MIN_VALUE;
 
-    public ViewFollower(ReplicaHost host, VoteSignatures signatures, PeerPositions peers, ViewListener listener) {
+    public ViewFollower(ReplicaHost host, VoteSignatures signatures, PeerProgress peers, ViewListener listener) {
         this.host = host;
         this.signatures = signatures;
         this.peers = peers;

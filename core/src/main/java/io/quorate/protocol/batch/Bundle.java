@@ -13,7 +13,7 @@ import io.quorate.crypto.Digest;
  */
 public sealed interface Bundle extends Encodable
         permits RequestBundle, OpenSessionBundle, RejoinBundle, ReconfigurationBundle, HeapAnnouncement {
-    SignedBytes signed();
+    SignedBundleBody signed();
 
     default Digest digest() {
         return signed().digest();
@@ -29,7 +29,7 @@ public sealed interface Bundle extends Encodable
     }
 
     static Bundle decode(ByteReader reader) throws MalformedException {
-        return parse(SignedBytes.decode(reader, null));
+        return parse(SignedBundleBody.decode(reader, null));
     }
 
     /**
@@ -37,10 +37,10 @@ public sealed interface Bundle extends Encodable
      * since.
      */
     static Bundle decodeKnown(ByteReader reader, Digest digest) throws MalformedException {
-        return parse(SignedBytes.decode(reader, digest));
+        return parse(SignedBundleBody.decode(reader, digest));
     }
 
-    private static Bundle parse(SignedBytes signed) throws MalformedException {
+    private static Bundle parse(SignedBundleBody signed) throws MalformedException {
         return ByteReader.<Bundle>whole(signed.body(), body -> switch (body.getByte()) {
             case RequestBundle.KIND -> RequestBundle.parse(signed, body);
             case OpenSessionBundle.KIND -> OpenSessionBundle.parse(signed, body);

@@ -13,16 +13,16 @@ import io.quorate.crypto.Signer;
  * @param replaces the instance that holds the replica's previous announcement, or 0. It stops anyone from having an
  *     old announcement ordered again.
  */
-public record HeapAnnouncement(SignedBytes signed, int replica, long replaces, long heapBytes) implements Bundle {
+public record HeapAnnouncement(SignedBundleBody signed, int replica, long replaces, long heapBytes) implements Bundle {
     static final int KIND = 4;
 
     public static HeapAnnouncement of(Digest clusterId, Signer voteKey, int replica, long replaces, long heapBytes) {
         Encodable body =
                 writer -> writer.putByte(KIND).putInt(replica).putLong(replaces).putLong(heapBytes);
-        return new HeapAnnouncement(SignedBytes.sign(body, clusterId, voteKey), replica, replaces, heapBytes);
+        return new HeapAnnouncement(SignedBundleBody.sign(body, clusterId, voteKey), replica, replaces, heapBytes);
     }
 
-    static HeapAnnouncement parse(SignedBytes signed, ByteReader body) throws MalformedException {
+    static HeapAnnouncement parse(SignedBundleBody signed, ByteReader body) throws MalformedException {
         return new HeapAnnouncement(signed, body.getInt(), body.getNatural(), body.getNatural());
     }
 }

@@ -16,7 +16,7 @@ import io.quorate.protocol.limits.ProtocolLimits;
  * replica's settings.
  */
 public record OpenSessionBundle(
-        SignedBytes signed, String identity, byte[] certificate, byte[] key, long timeoutMillis, int maxReplyBytes)
+        SignedBundleBody signed, String identity, byte[] certificate, byte[] key, long timeoutMillis, int maxReplyBytes)
         implements Bundle {
     static final int KIND = 1;
 
@@ -29,11 +29,11 @@ public record OpenSessionBundle(
                 .putRaw(key)
                 .putLong(timeoutMillis)
                 .putInt(maxReplyBytes);
-        SignedBytes signed = SignedBytes.sign(body, clusterId, identityKey);
+        SignedBundleBody signed = SignedBundleBody.sign(body, clusterId, identityKey);
         return new OpenSessionBundle(signed, identity, certificate, key, timeoutMillis, maxReplyBytes);
     }
 
-    static OpenSessionBundle parse(SignedBytes signed, ByteReader body) throws MalformedException {
+    static OpenSessionBundle parse(SignedBundleBody signed, ByteReader body) throws MalformedException {
         OpenSessionBundle open = new OpenSessionBundle(
                 signed,
                 body.getString(ProtocolLimits.NAME_BYTES),

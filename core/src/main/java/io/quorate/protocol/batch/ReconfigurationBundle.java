@@ -16,7 +16,7 @@ import io.quorate.membership.ViewAmendment;
  * @param leader the first leader of the next view, or {@link #ANY_LEADER}
  */
 public record ReconfigurationBundle(
-        SignedBytes signed, byte[] certificate, long view, ViewAmendment amendment, int leader) implements Bundle {
+        SignedBundleBody signed, byte[] certificate, long view, ViewAmendment amendment, int leader) implements Bundle {
     public static final int ANY_LEADER = -1;
 
     static final int KIND = 3;
@@ -30,10 +30,10 @@ public record ReconfigurationBundle(
                 .put(amendment)
                 .putInt(leader);
         return new ReconfigurationBundle(
-                SignedBytes.sign(body, clusterId, identityKey), certificate, view, amendment, leader);
+                SignedBundleBody.sign(body, clusterId, identityKey), certificate, view, amendment, leader);
     }
 
-    static ReconfigurationBundle parse(SignedBytes signed, ByteReader body) throws MalformedException {
+    static ReconfigurationBundle parse(SignedBundleBody signed, ByteReader body) throws MalformedException {
         return new ReconfigurationBundle(
                 signed, body.getBytes(8192), body.getNatural(), ViewAmendment.decode(body), body.getInt());
     }

@@ -16,7 +16,7 @@ import io.quorate.crypto.Signer;
  * @param nonce identifies the replica's current run
  * @param promotes whether it asks for a learner to become a member
  */
-public record RejoinBundle(SignedBytes signed, int replica, long view, Digest nonce, boolean promotes)
+public record RejoinBundle(SignedBundleBody signed, int replica, long view, Digest nonce, boolean promotes)
         implements Bundle {
     static final int KIND = 2;
 
@@ -32,10 +32,10 @@ public record RejoinBundle(SignedBytes signed, int replica, long view, Digest no
             Digest clusterId, Signer voteKey, int replica, long view, Digest nonce, boolean promotes) {
         Encodable body = writer ->
                 writer.putByte(KIND).putInt(replica).putLong(view).put(nonce).putBoolean(promotes);
-        return new RejoinBundle(SignedBytes.sign(body, clusterId, voteKey), replica, view, nonce, promotes);
+        return new RejoinBundle(SignedBundleBody.sign(body, clusterId, voteKey), replica, view, nonce, promotes);
     }
 
-    static RejoinBundle parse(SignedBytes signed, ByteReader body) throws MalformedException {
+    static RejoinBundle parse(SignedBundleBody signed, ByteReader body) throws MalformedException {
         return new RejoinBundle(signed, body.getInt(), body.getNatural(), Digest.decode(body), body.getBoolean());
     }
 }

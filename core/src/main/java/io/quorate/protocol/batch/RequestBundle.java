@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param largestBytes the length of the longest payload
  */
 public record RequestBundle(
-        SignedBytes signed,
+        SignedBundleBody signed,
         SessionId session,
         long number,
         long acknowledged,
@@ -55,11 +55,11 @@ public record RequestBundle(
                 .putLong(acknowledged)
                 .putBoolean(closes)
                 .putList(requests);
-        SignedBytes signed = SignedBytes.sign(body, clusterId, signer);
+        SignedBundleBody signed = SignedBundleBody.sign(body, clusterId, signer);
         return new RequestBundle(signed, session, number, acknowledged, closes, requests.size(), largest);
     }
 
-    static RequestBundle parse(SignedBytes signed, ByteReader body) throws MalformedException {
+    static RequestBundle parse(SignedBundleBody signed, ByteReader body) throws MalformedException {
         SessionId session = SessionId.decode(body);
         long number = body.getNatural();
         long acknowledged = body.getNatural();

@@ -8,7 +8,7 @@ import io.quorate.codec.Encodable;
 import io.quorate.codec.MalformedException;
 import io.quorate.crypto.Digest;
 import io.quorate.execution.service.FailedRequest;
-import io.quorate.node.FirstAttemptMarker;
+import io.quorate.node.NeverAnsweredMarker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,7 +135,7 @@ public final class StopRecordFile {
         for (Throwable detail : failure == null ? new Throwable[0] : failure.getSuppressed()) {
             if (detail instanceof FailedRequest request) {
                 failed = new Request(request.instance(), request.position(), request.isQuery());
-            } else if (detail instanceof FirstAttemptMarker && failed != null) {
+            } else if (detail instanceof NeverAnsweredMarker && failed != null) {
                 answered = Math.max(executed, Math.min(answered, failed.instance - 1));
             }
         }

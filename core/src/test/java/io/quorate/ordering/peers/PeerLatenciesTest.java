@@ -48,7 +48,7 @@ class PeerLatenciesTest {
 
     @Test
     void regenciesThatDecideNothingDoubleTheSettingAndNotTheMeasure() {
-        LeaderTimeouts timeouts = new LeaderTimeouts(cluster.host(0), new PeerPositions(cluster.host(0)), latencies);
+        LeaderTimeouts timeouts = new LeaderTimeouts(cluster.host(0), new PeerProgress(cluster.host(0)), latencies);
         measure(9, 400, 400, 400);
         assertThat(timeouts.timeoutMillis()).isEqualTo(2400);
         IntStream.range(0, 10).forEach(regency -> timeouts.onNewRegency(true));

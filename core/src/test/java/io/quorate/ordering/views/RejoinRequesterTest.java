@@ -10,7 +10,7 @@ import io.quorate.ledger.Ledger;
 import io.quorate.message.PeerMessage;
 import io.quorate.ordering.HostLogWriter;
 import io.quorate.ordering.consensus.VoteJournal;
-import io.quorate.ordering.peers.PeerPositions;
+import io.quorate.ordering.peers.PeerProgress;
 import io.quorate.protocol.batch.Bundle;
 import io.quorate.protocol.batch.RejoinBundle;
 import io.quorate.protocol.vote.ClusterFixture;
@@ -40,7 +40,7 @@ class RejoinRequesterTest {
             public void onFailure(IOException cause) {}
         });
         host.known().advance(cluster.view.renewed(1, 0));
-        rejoin = new RejoinRequester(host, cluster.genesis.id(), journal, new PeerPositions(host), ledger);
+        rejoin = new RejoinRequester(host, cluster.genesis.id(), journal, new PeerProgress(host), ledger);
     }
 
     @Test

@@ -78,7 +78,7 @@ public final class FileMaintenance implements MaintenanceProvider {
         try (BackupFile file = BackupFile.open(backup)) {
             InputStream state = file.state("", Progress.NONE);
             LibraryState.read(state);
-            Optional<Throwable> objection = SnapshotTrial.objection(service, state);
+            Optional<Throwable> objection = SnapshotServiceCheck.objection(service, state);
             if (objection.isPresent()) {
                 throw new ConfigurationException(
                         "The backup is of another service than "

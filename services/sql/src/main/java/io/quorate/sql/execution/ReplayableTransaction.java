@@ -29,6 +29,7 @@ import java.util.Deque;
 public final class ReplayableTransaction {
     /** The most work that a whole transaction may do, in the steps that {@link StatementContext} counts. */
     private static final long MAX_STEPS = 2 * StatementContext.STATEMENT_STEPS;
+
     private static final long SAVEPOINT_BYTES = 128;
 
     /** The replay differs from the transcript, so the transaction cannot commit. */

@@ -66,7 +66,7 @@ final class H2Call {
     /** The counter behind {@link DeterministicFunctions#arrival}. */
     long arrivals;
 
-    final StatementAllocations allocations;
+    final StatementMemoryEstimate allocations;
 
     /** Counting the rows of a snapshot takes a pass over them, so it is done once. */
     final IdentityHashMap<MeteredIndex, Long> rowCounts = new IdentityHashMap<>();
@@ -84,7 +84,7 @@ final class H2Call {
         this.defines = defines;
         // H2 folds the constants of a definition, which a restore must give the same values.
         this.zone = defines ? ConnectionTimeZone.UTC : context.semantics().zone();
-        this.allocations = new StatementAllocations(this);
+        this.allocations = new StatementMemoryEstimate(this);
     }
 
     static H2Call current() {

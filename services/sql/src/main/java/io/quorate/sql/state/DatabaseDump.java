@@ -154,7 +154,9 @@ public final class DatabaseDump {
      * once the current rules are in force.
      */
     private static List<String> columns(TableDefinition table, DatabaseState database) {
-        return database.currentRules && database.engine.storesComputedColumns() ? table.columns() : table.storedColumns();
+        return database.currentRules && database.engine.storesComputedColumns()
+                ? table.columns()
+                : table.storedColumns();
     }
 
     /** Supplies a table's rows one block at a time, and logs the progress of a long restore. */

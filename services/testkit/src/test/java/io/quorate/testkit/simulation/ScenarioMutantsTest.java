@@ -57,14 +57,14 @@ class ScenarioMutantsTest {
                         new Mutant(
                                 "waiting-caller-unheard",
                                 "client/ClientSession",
-                                "Math.min(pauseMillis, SilenceClock.KEEP_ALIVE_MILLIS)",
+                                "Math.min(pauseMillis, SessionSilenceClock.KEEP_ALIVE_MILLIS)",
                                 "pauseMillis"),
                         TimerScenariosTest.class,
                         "aCallerThatOnlyWaitsIsNotSilent"),
                 new Planted(
                         new Mutant(
                                 "outage-counts-as-silence",
-                                "ledger/SilenceClock",
+                                "ledger/SessionSilenceClock",
                                 "session.activeMillis() < thirdLastMillis",
                                 "session.activeMillis() < lastMillis - 2 * PERIOD_MILLIS"),
                         TimerScenariosTest.class,

@@ -39,8 +39,10 @@ final class ArithmeticTranslator {
                         operator,
                         right,
                         PortableType.exact(name, one.whole() + other.whole(), one.scale() + other.scale()));
-            case "/" -> name == SqlType.NUMERIC ? quotient(left, right, currentRules) : wholeQuotient(left, right, name);
-            default -> scale > 0 && currentRules ? remainderOfFractions(left, right, scale) : remainder(left, right, name);
+            case "/" ->
+                name == SqlType.NUMERIC ? quotient(left, right, currentRules) : wholeQuotient(left, right, name);
+            default ->
+                scale > 0 && currentRules ? remainderOfFractions(left, right, scale) : remainder(left, right, name);
         };
     }
 

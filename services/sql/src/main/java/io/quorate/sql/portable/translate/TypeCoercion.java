@@ -137,7 +137,10 @@ final class TypeCoercion {
                         ? terms.stream().map(term -> asReal(term, what)).toList()
                         : terms);
         PortableType common = unified.get(0).type();
-        if (compilation.usesCurrentRules() && common.name() == SqlType.CHAR && leading.isLoose() && leading.isColumn()) {
+        if (compilation.usesCurrentRules()
+                && common.name() == SqlType.CHAR
+                && leading.isLoose()
+                && leading.isColumn()) {
             // A subquery's column of NULL has become a plain text, and leads as one.
             return unified.stream()
                     .map(term -> term.widened(PortableType.text(common.size())))

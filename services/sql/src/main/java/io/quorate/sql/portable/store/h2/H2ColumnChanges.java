@@ -19,19 +19,19 @@ import org.h2.table.Column;
 /**
  * Adds a column to a table of the portable dialect on H2, or removes the last one again. H2's own ALTER TABLE cannot be
  * used: it holds thousands of rows in the heap however long they are, and the copy of the table that it makes is not a
- * {@link PortableTable}.
+ * {@link PortableH2Table}.
  */
 public final class H2ColumnChanges {
     /** The name of the temporary copy of a table in files. A crash can leave the copy behind. */
     public static final String COPY = "$copy";
 
     private final Connection connection;
-    private final PortableTable table;
+    private final PortableH2Table table;
 
     public H2ColumnChanges(Connection connection, String schema, String table) {
         SessionLocal session = (SessionLocal) ((JdbcConnection) connection).getSession();
         this.connection = connection;
-        this.table = (PortableTable) session.getDatabase().getSchema(schema).getTableOrView(session, table);
+        this.table = (PortableH2Table) session.getDatabase().getSchema(schema).getTableOrView(session, table);
     }
 
     public void add(String name, String type) throws SQLException {

@@ -7,7 +7,7 @@ import org.h2.engine.IsolationLevel;
 import org.h2.table.Table;
 
 /**
- * The hook through which H2 creates the portable dialect's tables, each as a {@link PortableTable}.
+ * The hook through which H2 creates the portable dialect's tables, each as a {@link PortableH2Table}.
  *
  * <p>H2 stores this class's full name with each table in its files, and loads it by that name. If the class is renamed
  * or moved, H2 cannot open the files that an earlier release wrote.
@@ -37,6 +37,6 @@ public final class PortableTableEngine implements TableEngine {
 
     @Override
     public Table createTable(CreateTableData data) {
-        return new PortableTable(data);
+        return new PortableH2Table(data);
     }
 }

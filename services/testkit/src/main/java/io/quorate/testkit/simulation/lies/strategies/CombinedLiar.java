@@ -32,7 +32,7 @@ public record CombinedLiar(List<Liar> each) implements Liar {
             case FORGED_REPLY -> new ReplyForger(tools, rate);
             case STALE_READ -> new StaleReader(tools);
             case FORGED_CHECKPOINT -> new CheckpointForger(tools);
-            case FALSE_POSITION -> new PositionForger(tools, rate);
+            case FALSE_POSITION -> new ProgressForger(tools, rate);
             case CENSORSHIP -> new CensoringLiar(tools);
             case SLOW_LEADER -> new ProposalDelayer(tools, tools.random().nextDouble(0.5, 0.95));
             case FALSE_ACCUSATION -> new FalseAccuser(tools, rate);

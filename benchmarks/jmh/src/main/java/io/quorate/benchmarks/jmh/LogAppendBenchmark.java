@@ -26,7 +26,7 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** Measures appending one instance's records to a real log in the temporary folder, including the wait for the sync. */
 @SuppressWarnings("NullAway.Init") // JMH calls the setup.
-public class LogAppend extends JmhDefaults implements ConsensusLog.Listener {
+public class LogAppendBenchmark extends JmhDefaults implements ConsensusLog.Listener {
     private static final int KEPT_INSTANCES = 100;
 
     @Param({"100", "1000000"})

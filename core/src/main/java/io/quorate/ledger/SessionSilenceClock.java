@@ -13,9 +13,9 @@ import io.quorate.codec.MalformedException;
  * ordered nothing since the third tick from the last. In a running cluster that takes 6 to 9 s. An outage of any length
  * counts as only one tick, so clients have time to reconnect after it.
  */
-public record SilenceClock(long thirdLastMillis, long secondLastMillis, long lastMillis) implements Encodable {
+public record SessionSilenceClock(long thirdLastMillis, long secondLastMillis, long lastMillis) implements Encodable {
     /** Before the first tick nobody is silent. */
-    static final SilenceClock UNSTARTED = new SilenceClock(0, 0, 0);
+    static final SessionSilenceClock UNSTARTED = new SessionSilenceClock(0, 0, 0);
 
     /**
      * How often a client that waits for a parked command sends a bundle. It is less than the time between two ticks.
@@ -33,12 +33,14 @@ public record SilenceClock(long thirdLastMillis, long secondLastMillis, long las
     }
 
     /** The clock after a batch at this agreed time. */
-    SilenceClock after(long agreedMillis) {
-        return agreedMillis < nextTickMillis() ? this : new SilenceClock(secondLastMillis, lastMillis, agreedMillis);
+    SessionSilenceClock after(long agreedMillis) {
+        return agreedMillis < nextTickMillis()
+                ? this
+                : new SessionSilenceClock(secondLastMillis, lastMillis, agreedMillis);
     }
 
-    static SilenceClock decode(ByteReader reader) throws MalformedException {
-        return new SilenceClock(reader.getNatural(), reader.getNatural(), reader.getNatural());
+    static SessionSilenceClock decode(ByteReader reader) throws MalformedException {
+        return new SessionSilenceClock(reader.getNatural(), reader.getNatural(), reader.getNatural());
     }
 
     @Override

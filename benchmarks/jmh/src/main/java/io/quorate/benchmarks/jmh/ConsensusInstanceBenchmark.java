@@ -33,7 +33,7 @@ import org.openjdk.jmh.annotations.Benchmark;
  * Measures the processor time of one consensus instance, with all four replicas on one thread. Every vote is signed and
  * every certificate is verified, but there is no network and no disk.
  */
-public class Instance extends JmhDefaults {
+public class ConsensusInstanceBenchmark extends JmhDefaults {
     private static final int REPLICAS = 4;
 
     private final Bundle bundle = JmhSamples.bundle(JmhSamples.requests(1, 0));
@@ -42,8 +42,8 @@ public class Instance extends JmhDefaults {
     private long instance = 1;
     private Batch batch = JmhSamples.batch(instance, bundle);
 
-    public Instance() {
-        SignatureScheme scheme = Signatures.accelerated();
+    public ConsensusInstanceBenchmark() {
+        SignatureScheme scheme = SignaturesBenchmark.accelerated();
         List<Signer> keys = new ArrayList<>();
         List<Member> members = new ArrayList<>();
         for (int id = 0; id < REPLICAS; id++) {

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  * Falsifies what a replica reports about itself without proof: its position, result digests, checkpoint offers, notices
  * to clients and answers to pings.
  */
-final class PositionForger implements Liar {
+final class ProgressForger implements Liar {
     private final LiarTools tools;
     private final double rate;
 
-    PositionForger(LiarTools tools, double rate) {
+    ProgressForger(LiarTools tools, double rate) {
         this.tools = tools;
         this.rate = rate;
     }

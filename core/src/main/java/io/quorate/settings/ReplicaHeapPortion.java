@@ -11,24 +11,24 @@ import java.util.function.Supplier;
  * <p>A share shrinks when more replicas start, and never grows. Replicas announce their heap to the cluster, so
  * otherwise every restart of one would change what the others announce.
  */
-public final class SharedHeap implements Supplier<HeapShares>, AutoCloseable {
-    private static final List<SharedHeap> RUNNING = new ArrayList<>();
+public final class ReplicaHeapPortion implements Supplier<HeapShares>, AutoCloseable {
+    private static final List<ReplicaHeapPortion> RUNNING = new ArrayList<>();
 
     private final boolean given;
     private volatile HeapShares shares;
 
-    private SharedHeap(Settings settings) {
+    private ReplicaHeapPortion(Settings settings) {
         given = settings.get(SettingCatalog.MEMORY_HEAP) != SettingCatalog.AUTO_HEAP;
         shares = settings.heap();
     }
 
     /** Takes a share for a replica that is starting. A replica whose {@code memory.heap} is set keeps that size. */
-    public static SharedHeap join(Settings settings) {
-        SharedHeap joined = new SharedHeap(settings);
+    public static ReplicaHeapPortion join(Settings settings) {
+        ReplicaHeapPortion joined = new ReplicaHeapPortion(settings);
         synchronized (RUNNING) {
             RUNNING.add(joined);
             long equalBytes = Runtime.getRuntime().maxMemory() / RUNNING.size();
-            for (SharedHeap part : RUNNING) {
+            for (ReplicaHeapPortion part : RUNNING) {
                 if (!part.given && equalBytes < part.shares.heapBytes()) {
                     part.shares = new HeapShares(equalBytes);
                 }

@@ -26,14 +26,15 @@ import org.jspecify.annotations.Nullable;
  * first client and administrator. The whole tree appears atomically, so an interrupted command never leaves a cluster
  * that is partly usable.
  */
-public final class NewCluster implements Cluster {
+public final class ClusterDirectoryWriter implements Cluster {
 
     private final Settings settings;
     private final NewClusterKeys clusterKeys;
 
     private final @Nullable InitialBackup initialBackup;
 
-    public NewCluster(Settings settings, NewClusterKeys clusterKeys, @Nullable InitialBackup initialBackup) {
+    public ClusterDirectoryWriter(
+            Settings settings, NewClusterKeys clusterKeys, @Nullable InitialBackup initialBackup) {
         this.initialBackup = initialBackup;
         this.settings = settings;
         this.clusterKeys = clusterKeys;

@@ -4,7 +4,7 @@ import io.quorate.crypto.Digest;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /** Measures SHA-256 on 128 bytes, about the size of a batch header, and on 4,096 bytes, the size of a large request. */
-public class Digests extends JmhDefaults {
+public class DigestsBenchmark extends JmhDefaults {
     private final byte[] small = JmhSamples.bytes(1, 128);
     private final byte[] large = JmhSamples.bytes(1, 4096);
 

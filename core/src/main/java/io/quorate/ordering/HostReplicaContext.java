@@ -7,11 +7,11 @@ import io.quorate.ordering.consensus.ReplicaContext;
 import io.quorate.ordering.views.RejoinRequester;
 
 /** Gives consensus and leader change the replica's identity and its links to peers, and nothing else of the host. */
-final class HostReplica implements ReplicaContext {
+final class HostReplicaContext implements ReplicaContext {
     private final ReplicaHost host;
     private final RejoinRequester rejoin;
 
-    HostReplica(ReplicaHost host, RejoinRequester rejoin) {
+    HostReplicaContext(ReplicaHost host, RejoinRequester rejoin) {
         this.host = host;
         this.rejoin = rejoin;
     }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What this replica has heard from each peer: its position, its last decided instance, and whether it is connected. Any
  * single claim may be false. Use {@link #vouchedDecided} for a figure that a correct replica stands behind.
  */
-public final class PeerPositions {
+public final class PeerProgress {
     /** How often a busy replica tells its peers its position. */
     public static final long POSITION_MILLIS = 250;
 
@@ -51,7 +51,7 @@ public final class PeerPositions {
 
     private final ReplicaHost host;
 
-    public PeerPositions(ReplicaHost host) {
+    public PeerProgress(ReplicaHost host) {
         this.host = host;
     }
 

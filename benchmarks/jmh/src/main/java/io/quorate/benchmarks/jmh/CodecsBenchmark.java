@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.Benchmark;
  * Measures encoding and decoding a vote, and a bundle of 100 requests of 100 bytes each. Both directions include
  * hashing the bundle.
  */
-public class Codecs extends JmhDefaults {
+public class CodecsBenchmark extends JmhDefaults {
     private final Message vote = new PeerMessage.Ballot(
             new VoteSubject(VoteSubject.Kind.WRITE, 0, 0, 1, JmhSamples.CLUSTER), JmhSamples.bytes(1, 64));
     private final List<ClientRequest> requests = JmhSamples.requests(100, 100);

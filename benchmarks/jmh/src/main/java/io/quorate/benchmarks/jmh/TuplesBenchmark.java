@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.TearDown;
  * Measures reads and takes of the tuple space through its client, without replication. The space has 100,000 tuples of
  * three fields, and a pattern matches on one field.
  */
-public class Tuples extends JmhDefaults {
+public class TuplesBenchmark extends JmhDefaults {
     private static final int TUPLES = 100_000;
 
     private final SoloCluster<TupleSpaceService> cluster = SoloCluster.of(TupleSpaceService::new);

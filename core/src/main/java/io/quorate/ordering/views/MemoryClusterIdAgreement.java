@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A replica that restarts while the cluster runs adopts the id that enough peers report. It is then not a founder,
  * and has to rejoin before it votes.
  */
-public final class MemoryClusterFounding {
+public final class MemoryClusterIdAgreement {
     private static final long REPEAT_MILLIS = 250;
 
     private final ReplicaHost host;
@@ -28,7 +28,7 @@ public final class MemoryClusterFounding {
     private List<Digest> founders = List.of();
     private long sendMillis = Long.MIN_VALUE;
 
-    public MemoryClusterFounding(ReplicaHost host) {
+    public MemoryClusterIdAgreement(ReplicaHost host) {
         this.host = host;
         this.view = host.keys().genesis().view();
         this.nonce = Digest.nonce(host.random());

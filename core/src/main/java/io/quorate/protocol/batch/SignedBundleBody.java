@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A bundle's encoded body and its signature. The body is hashed once, and that hash serves both the signature and the
  * bundle's digest.
  */
-public final class SignedBytes implements Encodable {
+public final class SignedBundleBody implements Encodable {
     private static final int DOMAIN = 0x51424e31; // "QBN1", so that no other signature is valid for a bundle
 
     private final byte[] body;
@@ -29,27 +29,29 @@ public final class SignedBytes implements Encodable {
 
     private record Check(SignatureVerifier verifier, Digest clusterId) {}
 
-    private SignedBytes(byte[] body, byte[] signature, @Nullable Digest bodyDigest, Digest digest) {
+    private SignedBundleBody(byte[] body, byte[] signature, @Nullable Digest bodyDigest, Digest digest) {
         this.body = body;
         this.signature = signature;
         this.bodyDigest = bodyDigest;
         this.digest = digest;
     }
 
-    static SignedBytes sign(Encodable content, Digest clusterId, @Nullable Signer signer) {
+    static SignedBundleBody sign(Encodable content, Digest clusterId, @Nullable Signer signer) {
         byte[] body = content.toBytes();
         Digest bodyDigest = Digest.of(body);
         return hashed(body, signer == null ? new byte[0] : signer.sign(message(clusterId, bodyDigest)), bodyDigest);
     }
 
-    static SignedBytes decode(ByteReader reader, @Nullable Digest known) throws MalformedException {
+    static SignedBundleBody decode(ByteReader reader, @Nullable Digest known) throws MalformedException {
         byte[] body = reader.getBytes();
         byte[] signature = reader.getBytes(255);
-        return known == null ? hashed(body, signature, Digest.of(body)) : new SignedBytes(body, signature, null, known);
+        return known == null
+                ? hashed(body, signature, Digest.of(body))
+                : new SignedBundleBody(body, signature, null, known);
     }
 
-    private static SignedBytes hashed(byte[] body, byte[] signature, Digest bodyDigest) {
-        return new SignedBytes(
+    private static SignedBundleBody hashed(byte[] body, byte[] signature, Digest bodyDigest) {
+        return new SignedBundleBody(
                 body,
                 signature,
                 bodyDigest,

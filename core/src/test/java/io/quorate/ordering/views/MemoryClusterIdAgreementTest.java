@@ -8,11 +8,11 @@ import io.quorate.protocol.vote.ClusterFixture;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class MemoryClusterFoundingTest {
+class MemoryClusterIdAgreementTest {
     @Test
     void aMemberThatRestartsInMidFoundingBlocksNobody() {
         ClusterFixture cluster = ClusterFixture.ofFour();
-        MemoryClusterFounding founding = new MemoryClusterFounding(cluster.host(1));
+        MemoryClusterIdAgreement founding = new MemoryClusterIdAgreement(cluster.host(1));
         founding.onTick();
         Digest own = cluster.sent(PeerMessage.Founding.class).get(0).nonce();
         List<Digest> settled = List.of(nonce(0), own, nonce(2), nonce(3));

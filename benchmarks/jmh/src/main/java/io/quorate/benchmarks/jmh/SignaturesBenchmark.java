@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.Setup;
 
 /** Measures Ed25519 signing and verification on a message the size of a vote, with each provider. */
 @SuppressWarnings("NullAway.Init") // JMH calls the setup.
-public class Signatures extends JmhDefaults {
+public class SignaturesBenchmark extends JmhDefaults {
     @Param({"corretto", "bouncy-castle"})
     public String provider;
 

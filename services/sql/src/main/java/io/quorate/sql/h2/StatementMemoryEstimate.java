@@ -12,7 +12,7 @@ import io.quorate.sql.h2.memory.MemoryMeterInstaller;
  * result or a group keeps are counted by the meters of {@link MemoryMeterInstaller}. Installing those takes time, so it is done
  * only after the statement has taken enough steps to hold a significant amount.
  */
-final class StatementAllocations implements HeldMemory {
+final class StatementMemoryEstimate implements HeldMemory {
     /**
      * A statement runs without meters for this many steps, or for {@link #UNMETERED_OPERATIONS} operations if that
      * comes first. It can keep about a megabyte in that time.
@@ -27,7 +27,7 @@ final class StatementAllocations implements HeldMemory {
     private long meteredFrom;
     private long temporaryBytes;
 
-    StatementAllocations(H2Call call) {
+    StatementMemoryEstimate(H2Call call) {
         this.call = call;
         this.meters = new MemoryMeterInstaller(this);
     }

@@ -13,7 +13,7 @@ import org.openjdk.jmh.annotations.TearDown;
  * Measures puts and gets of the key-value store through its client, without replication. The store has 100,000 keys
  * with values of 100 bytes.
  */
-public class Store extends JmhDefaults {
+public class KeyValueStoreBenchmark extends JmhDefaults {
     private static final int KEYS = 100_000;
 
     private final SoloCluster<KeyValueStore> cluster = SoloCluster.of(KeyValueStore::new);

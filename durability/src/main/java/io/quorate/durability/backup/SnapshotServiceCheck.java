@@ -10,18 +10,18 @@ import java.util.Optional;
  * Tests whether a snapshot belongs to a service, by letting the service restore at most its first MiB. A service
  * normally rejects another's snapshot at the very start, and the limit keeps a large state out of memory.
  */
-final class SnapshotTrial extends InputStream {
+final class SnapshotServiceCheck extends InputStream {
     private final InputStream in;
     private int left = ProtocolLimits.MIB;
     private boolean spent;
 
-    private SnapshotTrial(InputStream in) {
+    private SnapshotServiceCheck(InputStream in) {
         this.in = in;
     }
 
     /** Returns what the service threw, unless it accepted the snapshot or read up to the limit. */
     static Optional<Throwable> objection(Service service, InputStream snapshot) {
-        SnapshotTrial trial = new SnapshotTrial(snapshot);
+        SnapshotServiceCheck trial = new SnapshotServiceCheck(snapshot);
         try {
             service.restore(trial);
             return Optional.empty();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The class of the portable dialect's tables on H2. Unlike H2's own, it can gain columns in place, and keeps subquery
  * results valid on a snapshot. When the database is in files, it also keeps long rows from filling the heap.
  */
-final class PortableTable extends ResizableTable {
+final class PortableH2Table extends ResizableTable {
     /** An entry of an index on several columns finds its values through an array that has a place for each column of the table. */
     private static final Field ENTRY_PLACES = H2Reflection.field(Sparse.class, "map");
 
@@ -33,7 +33,7 @@ final class PortableTable extends ResizableTable {
     /** The index that H2 is building in files. No query runs on such a database meanwhile. */
     private @Nullable NewIndex newIndex;
 
-    PortableTable(CreateTableData data) {
+    PortableH2Table(CreateTableData data) {
         super(data);
         measuredIfInFiles(getIndexes().get(0));
     }
