@@ -203,6 +203,9 @@ class FaultyPartiesCheckersTest {
 
         routes.set(new SessionId(2, 0), caller, 0);
 
-        assertThat(QueueChecker.overflow("replica-0", node)).get().asString().contains("1025 entries in Routes.routes");
+        assertThat(QueueChecker.overflow("replica-0", node))
+                .get()
+                .asString()
+                .contains("1025 entries in ReplyRoutes.routes");
     }
 }
