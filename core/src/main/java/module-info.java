@@ -71,6 +71,9 @@ module io.quorate {
             io.quorate.testkit;
     exports io.quorate.scratch to
             io.quorate.testkit;
+    exports io.quorate.servicememory to
+            io.quorate.kv,
+            io.quorate.tuples;
     exports io.quorate.storage to
             io.quorate.durability,
             io.quorate.testkit;

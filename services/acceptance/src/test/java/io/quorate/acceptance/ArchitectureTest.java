@@ -153,6 +153,7 @@ class ArchitectureTest {
                                 "io.quorate.text",
                                 "io.quorate.clientthreads",
                                 "io.quorate.scratch",
+                                "io.quorate.servicememory",
                                 "io.quorate.benchmarks.."))))
                 .check(PRODUCT);
     }

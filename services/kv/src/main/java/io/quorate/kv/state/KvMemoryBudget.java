@@ -1,8 +1,7 @@
 package io.quorate.kv.state;
 
 import io.quorate.RefusedException;
-import java.util.HashMap;
-import java.util.Map;
+import io.quorate.servicememory.BudgetWithReserve;
 
 /**
  * Keeps the store within the replicas' memory budget, so that a full store refuses writes instead of running out of
@@ -16,17 +15,14 @@ import java.util.Map;
  * <p>Throughout, {@code dataBytes} is what the table cannot drop: its rows, and the history that retention keeps.
  */
 final class KvMemoryBudget {
-    private final Map<String, Long> heldByIdentity = new HashMap<>();
-    private long budget = Long.MAX_VALUE;
-
-    /** The heap taken by leases, open snapshots, watches and idempotency keys. */
-    private long heldBytes;
+    /** What identities hold in it are leases, open snapshots, watches and idempotency keys. */
+    private final BudgetWithReserve budget = new BudgetWithReserve();
 
     private long rightsBytes;
 
     /** The budget is not part of the store's snapshot, so each step must set it before anything is checked. */
     void setBudget(long bytes) {
-        budget = bytes;
+        budget.setTotalBytes(bytes);
     }
 
     /**
@@ -35,34 +31,27 @@ final class KvMemoryBudget {
      * @param dataBytes here and below, what the table cannot drop: its rows and the history that retention keeps
      */
     long used(long dataBytes) {
-        return dataBytes + heldBytes + rightsBytes;
+        return dataBytes + budget.heldBytes() + rightsBytes;
     }
 
     boolean isOverHalfUsed(long dataBytes) {
-        return used(dataBytes) > budget / 2;
+        return used(dataBytes) > budget.totalBytes() / 2;
     }
 
     /** Whether the data may change from one size to another. It may always shrink. */
     boolean admits(long dataBytesBefore, long dataBytes) {
-        return dataBytes <= dataBytesBefore || used(dataBytes) <= unreservedBytes();
+        return dataBytes <= dataBytesBefore || used(dataBytes) <= budget.unreservedBytes();
     }
 
     RefusedException full(String remedy) {
-        return new RefusedException("The store is full: it may take " + unreservedBytes()
-                + " bytes of the replicas' memory budget of " + budget + ". " + remedy
+        return new RefusedException("The store is full: it may take " + budget.unreservedBytes()
+                + " bytes of the replicas' memory budget of " + budget.totalBytes() + ". " + remedy
                 + ", or give the replicas larger heaps.");
     }
 
-    /**
-     * Refuses a lease, open snapshot, watch or idempotency key for which there is no room. An identity may use the
-     * reserve only while it holds less than is free there, so it always leaves some for the next. The reserve starts
-     * above the data, so it is also there when the budget has fallen below what is stored.
-     */
+    /** Refuses a lease, open snapshot, watch or idempotency key for which there is no room. */
     void requireRoomToHold(String identity, long bytes, long dataBytes) {
-        long used = used(dataBytes) + bytes;
-        if (used > unreservedBytes()
-                && used + heldByIdentity.getOrDefault(identity, 0L)
-                        > Math.max(unreservedBytes(), dataBytes + rightsBytes) + reserveBytes()) {
+        if (!budget.hasRoomToHold(identity, bytes, dataBytes + rightsBytes)) {
             throw full("The identity " + identity + " has used its part of the reserve for leases, snapshots, watches"
                     + " and idempotency keys. End some of them, delete keys");
         }
@@ -70,8 +59,7 @@ final class KvMemoryBudget {
 
     /** Charges an identity for a lease, snapshot, watch or idempotency key. A negative size releases the charge. */
     void hold(String identity, long bytes) {
-        heldBytes += bytes;
-        heldByIdentity.merge(identity, bytes, (had, more) -> had + more == 0 ? null : had + more);
+        budget.hold(identity, bytes);
     }
 
     /**
@@ -79,8 +67,8 @@ final class KvMemoryBudget {
      * has filled the store.
      */
     void growRights(long bytes) {
-        if (bytes > 0 && rightsBytes + bytes > reserveBytes()) {
-            throw new RefusedException("The rights may take " + reserveBytes()
+        if (bytes > 0 && rightsBytes + bytes > budget.reserveBytes()) {
+            throw new RefusedException("The rights may take " + budget.reserveBytes()
                     + " bytes, a sixteenth of the replicas' memory budget. Remove some, or give the replicas larger"
                     + " heaps.");
         }
@@ -92,14 +80,6 @@ final class KvMemoryBudget {
      * budget, so that some of it must be dropped.
      */
     boolean isExcess(long unretainedBytes, long dataBytes) {
-        return unretainedBytes > reserveBytes() && used(dataBytes) + unretainedBytes > budget;
-    }
-
-    private long unreservedBytes() {
-        return budget - 2 * reserveBytes();
-    }
-
-    private long reserveBytes() {
-        return budget / 16;
+        return unretainedBytes > budget.reserveBytes() && used(dataBytes) + unretainedBytes > budget.totalBytes();
     }
 }

@@ -2,11 +2,10 @@ package io.quorate.tuples.state;
 
 import io.quorate.HeapCost;
 import io.quorate.RefusedException;
+import io.quorate.servicememory.BudgetWithReserve;
 import io.quorate.tuples.wire.AllowList;
 import io.quorate.tuples.wire.SpaceGrants;
 import io.quorate.tuples.wire.TupleFields;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Keeps the tuple space within the replicas' memory budget, so that full spaces refuse inserts instead of running out
@@ -47,14 +46,11 @@ public final class TupleMemoryBudget {
     /** The heap for a waiter that is alone in its group, with that group, its timer and its parked command. */
     private static final long WAITER_BYTES = 2048;
 
-    private final Map<String, Long> heldByIdentity = new HashMap<>();
-    private long budget = Long.MAX_VALUE;
+    /** What identities hold in it are waiters and loans. */
+    private final BudgetWithReserve budget = new BudgetWithReserve();
 
     /** The heap taken by spaces, tuples and grants. */
     private long dataBytes;
-
-    /** The heap taken by waiters and loans. */
-    private long heldBytes;
 
     static long ofRow(StoredTuple row) {
         return ROW_BYTES
@@ -88,11 +84,11 @@ public final class TupleMemoryBudget {
 
     /** The budget is not part of the snapshot, so each step must set it before anything is checked. */
     public void setBudget(long bytes) {
-        budget = bytes;
+        budget.setTotalBytes(bytes);
     }
 
     public long used() {
-        return dataBytes + heldBytes;
+        return dataBytes + budget.heldBytes();
     }
 
     public long dataBytes() {
@@ -106,8 +102,7 @@ public final class TupleMemoryBudget {
 
     /** Charges an identity for a waiter or a loan. A negative size releases the charge. */
     void hold(String identity, long bytes) {
-        heldBytes += bytes;
-        heldByIdentity.merge(identity, bytes, (had, more) -> had + more == 0 ? null : had + more);
+        budget.hold(identity, bytes);
     }
 
     /**
@@ -116,7 +111,7 @@ public final class TupleMemoryBudget {
      * @param dataBytesBefore the size of the data when the step began
      */
     public void requireRoom(long bytes, long dataBytesBefore) {
-        if (dataBytes + bytes > dataBytesBefore && used() + bytes > unreservedBytes()) {
+        if (dataBytes + bytes > dataBytesBefore && used() + bytes > budget.unreservedBytes()) {
             throw full("Take some tuples");
         }
     }
@@ -126,38 +121,24 @@ public final class TupleMemoryBudget {
      * it is undone.
      */
     void requireRoomToReplace(long insertedBytes, long dataBytesBefore) {
-        long room = Math.max(0, unreservedBytes() - heldBytes - dataBytesBefore) + reserveBytes();
+        long room =
+                Math.max(0, budget.unreservedBytes() - budget.heldBytes() - dataBytesBefore) + budget.reserveBytes();
         if (insertedBytes > room) {
             throw full("This step replaces more tuples than there is room to copy. Split it, take some tuples");
         }
     }
 
-    /**
-     * Refuses a waiter or loan for which there is no room. An identity may use the reserve only while it holds less than
-     * is free there, so it always leaves some for the next. The reserve starts above the data, so it is also there when
-     * the budget has fallen below what is stored.
-     */
+    /** Refuses a waiter or loan for which there is no room. */
     void requireRoomToHold(String identity, long bytes) {
-        long used = used() + bytes;
-        if (used > unreservedBytes()
-                && used + heldByIdentity.getOrDefault(identity, 0L)
-                        > Math.max(unreservedBytes(), dataBytes) + reserveBytes()) {
+        if (!budget.hasRoomToHold(identity, bytes, dataBytes)) {
             throw full("The identity " + identity + " has used its part of the reserve for waiters and loans. End some"
                     + " of them, take some tuples");
         }
     }
 
     private RefusedException full(String remedy) {
-        return new RefusedException("The spaces are full: together they may take " + unreservedBytes()
-                + " bytes of the replicas' memory budget of " + budget + ". " + remedy
+        return new RefusedException("The spaces are full: together they may take " + budget.unreservedBytes()
+                + " bytes of the replicas' memory budget of " + budget.totalBytes() + ". " + remedy
                 + ", or give the replicas larger heaps.");
-    }
-
-    private long unreservedBytes() {
-        return budget - 2 * reserveBytes();
-    }
-
-    private long reserveBytes() {
-        return budget / 16;
     }
 }
