@@ -2,8 +2,8 @@ package io.quorate.accounting;
 
 import io.quorate.host.ClientConnectionId;
 import io.quorate.host.CountedEvent;
+import io.quorate.host.ForwardingNetwork;
 import io.quorate.host.ReplicaHost;
-import io.quorate.host.ReplicaNetwork;
 import io.quorate.membership.Member;
 import io.quorate.message.Message;
 import io.quorate.message.PeerMessage;
@@ -16,15 +16,14 @@ import java.util.List;
  * one place means that no kind of answer can be overlooked. An answer to a peer that is past its limit is dropped
  * before it is encoded.
  */
-final class MeteredNetwork implements ReplicaNetwork {
+final class MeteredNetwork extends ForwardingNetwork {
     private final ReplicaHost host;
-    private final ReplicaNetwork network;
     private final PeerAccounts peers;
     private final IdentityAccounts identities;
 
     MeteredNetwork(ReplicaHost host, PeerAccounts peers, IdentityAccounts identities) {
+        super(host.network());
         this.host = host;
-        this.network = host.network();
         this.peers = peers;
         this.identities = identities;
     }
@@ -43,7 +42,7 @@ final class MeteredNetwork implements ReplicaNetwork {
             host.count(CountedEvent.SHED);
             return;
         }
-        network.send(replica, message);
+        super.send(replica, message);
     }
 
     @Override
@@ -55,32 +54,12 @@ final class MeteredNetwork implements ReplicaNetwork {
                 || message instanceof ReplyMessage.Notice)) {
             identities.of(caller.identity()).onResults(1, message.encodedBytes());
         }
-        network.reply(caller, message);
+        super.reply(caller, message);
     }
 
     @Override
     public void link(List<Member> members) {
         peers.keepOnly(members);
-        network.link(members);
-    }
-
-    @Override
-    public void introduce(int replica, Message message) {
-        network.introduce(replica, message);
-    }
-
-    @Override
-    public void broadcast(PeerMessage message) {
-        network.broadcast(message);
-    }
-
-    @Override
-    public void pause(int replica, long millis) {
-        network.pause(replica, millis);
-    }
-
-    @Override
-    public void pause(ClientConnectionId caller, long millis) {
-        network.pause(caller, millis);
+        super.link(members);
     }
 }

@@ -32,8 +32,7 @@ public final class UniqueConstraintSnapshots extends UniqueConstraintSnapshotGen
 
     @Override
     public int getPriority(Class<? extends DatabaseObject> type, Database database) {
-        int usual = super.getPriority(type, database);
-        return database instanceof QuorateDatabase && usual > 0 ? usual + PRIORITY_DATABASE : PRIORITY_NONE;
+        return QuorateDatabase.snapshotPriority(super.getPriority(type, database), database);
     }
 
     @Override
