@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.Command;
 import io.quorate.FaultModel;
-import io.quorate.Query;
-import io.quorate.Service;
 import io.quorate.codec.MalformedException;
 import io.quorate.execution.service.ParkedCommand;
 import io.quorate.execution.service.ParkedCommands;
@@ -21,7 +19,6 @@ import io.quorate.storage.Checkpoint;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Set;
@@ -32,23 +29,12 @@ class LibraryStateTest {
     private static final long YEAR_MILLIS = 365 * 86_400_000L;
 
     /** Sets a timer and parks, at each command. */
-    private static final class Sleeper implements Service {
+    private static final class Sleeper extends StatelessService {
         @Override
         public byte[] execute(Command command) {
             command.setTimer(command.park(), command.time().plusMillis(2 * YEAR_MILLIS));
             return new byte[0];
         }
-
-        @Override
-        public byte[] query(Query query) {
-            return new byte[0];
-        }
-
-        @Override
-        public void snapshot(OutputStream out) {}
-
-        @Override
-        public void restore(InputStream in) {}
     }
 
     private final ClusterFixture cluster = new ClusterFixture(FaultModel.BYZANTINE, 4, 1);

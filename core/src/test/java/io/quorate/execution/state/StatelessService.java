@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 
 /** A service that keeps nothing, answers with no bytes, and overrides none of the optional methods. */
-public final class StatelessService implements Service {
+public class StatelessService implements Service {
     @Override
     public byte[] execute(Command command) {
         return new byte[0];

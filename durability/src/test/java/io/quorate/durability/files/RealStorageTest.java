@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The production provider, with its threads, on the machine's own disk. */
-class RealStorageTest implements ConsensusLog.Listener {
+class RealStorageTest {
     private final StorageProvider provider =
             ServiceLoader.load(StorageProvider.class).findFirst().orElseThrow();
     private final BlockingQueue<Object> heard = new LinkedBlockingQueue<>();
@@ -46,23 +46,13 @@ class RealStorageTest implements ConsensusLog.Listener {
         provider.format(location);
     }
 
-    @Override
-    public void onSynced(long ticket) {
-        heard.add(ticket);
-    }
-
-    @Override
-    public void onFailure(IOException cause) {
-        heard.add(cause);
-    }
-
     @Test
     void decisionsOfAllSizesOutliveTheirProcessAndItsThreadsDoNot() throws InterruptedException {
         Map<Long, String> decisions = new TreeMap<>();
         VotingState votes = VotingState.NONE;
         try (Storage storage = provider.open(location, true)) {
             ConsensusLog log = storage.log();
-            log.listen(this);
+            log.listen(new QueueingLogListener(heard));
             assertThat(log.recovered()).isEqualTo(VotingState.NONE);
             for (long instance = 1; instance <= 200; instance++) {
                 int bytes = instance == 150 ? 40 * ProtocolLimits.MIB : (int) (instance * instance * 5);
@@ -94,7 +84,7 @@ class RealStorageTest implements ConsensusLog.Listener {
     @Test
     void aRecordIsWrittenWithoutASync() throws InterruptedException {
         try (Storage storage = provider.open(location, true)) {
-            storage.log().listen(this);
+            storage.log().listen(new QueueingLogListener(heard));
             storage.log().append(new LogRecord.Proposed(StorageSamples.batch(1, new byte[10])));
             while (storage.log().backlogBytes() > 0) {
                 assertThat(heard.poll(1, TimeUnit.MILLISECONDS)).isNull();

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Measures the real disk, and tries sizes that are too large for every build. It runs only when it is named. */
-class StorageBenchmark implements ConsensusLog.Listener {
+class StorageBenchmark {
     private final StorageProvider provider = new FileStorageProvider();
     private final BlockingQueue<Object> heard = new LinkedBlockingQueue<>();
     private StorageLocation location;
@@ -54,18 +54,8 @@ class StorageBenchmark implements ConsensusLog.Listener {
         }
         long start = System.nanoTime();
         storage = provider.open(location, true);
-        storage.log().listen(this);
+        storage.log().listen(new QueueingLogListener(heard));
         System.out.printf("  opened %d instances in %d ms%n", instance, (System.nanoTime() - start) / 1_000_000);
-    }
-
-    @Override
-    public void onSynced(long ticket) {
-        heard.add(ticket);
-    }
-
-    @Override
-    public void onFailure(IOException cause) {
-        heard.add(cause);
     }
 
     /** Logs instances one after another, as ordering does, and reports the time from each lock to its sync. */

@@ -3,7 +3,6 @@ package io.quorate.durability.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.crypto.Digest;
-import io.quorate.host.ReplicaClock;
 import io.quorate.storage.Checkpoint;
 import io.quorate.storage.CheckpointStore;
 import java.io.IOException;
@@ -15,10 +14,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.Test;
 
-class BackupRetentionTest implements ReplicaClock {
-    private final BackupRetention states = new BackupRetention(this);
+class BackupRetentionTest {
+    private final ManualClock clock = new ManualClock();
+    private final BackupRetention states = new BackupRetention(clock);
     private final Set<Integer> onDisk = new TreeSet<>();
-    private long now;
 
     private final class Draft implements CheckpointStore.Draft {
         private final int number;
@@ -58,7 +57,7 @@ class BackupRetentionTest implements ReplicaClock {
     }
 
     private void pass(long millis) throws IOException {
-        now += millis;
+        clock.advance(millis);
         states.trim();
     }
 
@@ -132,15 +131,5 @@ class BackupRetentionTest implements ReplicaClock {
         }
         System.gc();
         assertThat(oldest.get()).isNull();
-    }
-
-    @Override
-    public long wallMillis() {
-        return now;
-    }
-
-    @Override
-    public long monotonicMillis() {
-        return now;
     }
 }

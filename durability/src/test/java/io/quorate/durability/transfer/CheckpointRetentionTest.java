@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
 import io.quorate.crypto.Digest;
-import io.quorate.host.ReplicaClock;
 import io.quorate.host.ReplicaHost;
 import io.quorate.membership.KnownView;
 import io.quorate.membership.View;
@@ -17,14 +16,14 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class CheckpointRetentionTest implements ReplicaClock {
+class CheckpointRetentionTest {
     private static final View NOBODY =
             new View(0, 1, 0, FaultModel.BYZANTINE, null, 0, List.of(), List.of(), List.of());
 
+    private final ManualClock clock = new ManualClock();
     private final Storage storage = new MemoryStorage();
     private final CheckpointRetention retention = new CheckpointRetention(
-            new ReplicaHost(null, new KnownView(NOBODY), null, this, null, null, storage, event -> {}));
-    private long now;
+            new ReplicaHost(null, new KnownView(NOBODY), null, clock, null, null, storage, event -> {}));
 
     private Checkpoint publish(long instance) throws IOException {
         Digest digest = new Digest(instance, 0, 0, 0);
@@ -44,21 +43,11 @@ class CheckpointRetentionTest implements ReplicaClock {
         for (int minute = 1; minute <= 11; minute++) {
             assertThat(retention.use(0, old.digest())).isEqualTo(old);
             retention.use(minute, old.digest());
-            now += 60_000;
+            clock.advance(60_000);
             retention.trim();
         }
         assertThat(storage.checkpoints().list())
                 .extracting(Checkpoint::instance)
                 .containsExactly(3L, 2L);
-    }
-
-    @Override
-    public long wallMillis() {
-        return now;
-    }
-
-    @Override
-    public long monotonicMillis() {
-        return now;
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.FaultModel;
 import io.quorate.crypto.Digest;
-import io.quorate.host.ReplicaClock;
 import io.quorate.host.ReplicaHost;
 import io.quorate.host.ReplicaKeys;
 import io.quorate.host.ReplicaSettings;
@@ -20,7 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CheckpointSurveyTest implements ReplicaClock {
+class CheckpointSurveyTest {
     private static final Offer FALSE = new Offer(Digest.of(new byte[] {1}), 10, null);
 
     private final View seven = View.first(
@@ -31,7 +30,7 @@ class CheckpointSurveyTest implements ReplicaClock {
     private final KnownView known = new KnownView(seven);
     private final ReplicaKeys keys = new ReplicaKeys(new Genesis(seven, new byte[0], null), 0, null, null, null);
     private final CheckpointSurvey survey = new CheckpointSurvey(
-            new ReplicaHost(keys, known, ReplicaSettings.DEFAULTS, this, null, null, null, null), null);
+            new ReplicaHost(keys, known, ReplicaSettings.DEFAULTS, new ManualClock(), null, null, null, null), null);
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
@@ -45,15 +44,5 @@ class CheckpointSurveyTest implements ReplicaClock {
 
         assertThat(survey.stillSupports(source, -1)).isFalse();
         assertThat(survey.vouchersNeeded(source)).isEqualTo(1);
-    }
-
-    @Override
-    public long wallMillis() {
-        return 0;
-    }
-
-    @Override
-    public long monotonicMillis() {
-        return 0;
     }
 }

@@ -82,6 +82,21 @@ public final class TestCluster implements AutoCloseable {
                 .toArray(String[]::new));
     }
 
+    /** The words of the command that makes this a cluster of the SQL service, with any further options. */
+    public String[] sqlInit(String dialect, String... options) {
+        return Stream.concat(
+                        Stream.of(
+                                "init",
+                                "--service",
+                                "sql",
+                                "--base-port",
+                                "" + basePort,
+                                "--set",
+                                "sql.dialect=" + dialect),
+                        Stream.of(options))
+                .toArray(String[]::new);
+    }
+
     public List<ProcessHandle> processes(Integer... ids) throws IOException {
         List<ProcessHandle> processes = new ArrayList<>();
         for (LocalReplica replica : directory.replicasEver(List.of(ids))) {

@@ -101,14 +101,7 @@ class LargeTableBenchmark {
     }
 
     private static void start(TestCluster cluster, String engine, List<PostgresServer> servers) throws Exception {
-        cluster.run(
-                        "init",
-                        "--service",
-                        "sql",
-                        "--base-port",
-                        "" + cluster.basePort,
-                        "--set",
-                        "sql.dialect=" + (engine.equals("default") ? "h2" : "portable"))
+        cluster.run(cluster.sqlInit(engine.equals("default") ? "h2" : "portable"))
                 .succeeds();
         for (int id = 0; id < 4; id++) {
             if (engine.equals("hsqldb")) {

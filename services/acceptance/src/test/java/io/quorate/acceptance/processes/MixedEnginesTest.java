@@ -33,16 +33,7 @@ class MixedEnginesTest {
                 TestCluster made = new TestCluster(scratch.resolve("cluster"))) {
             postgres = server;
             cluster = made;
-            cluster.run(
-                            "init",
-                            "--service",
-                            "sql",
-                            "--base-port",
-                            "" + cluster.basePort,
-                            "--set",
-                            "sql.dialect=portable",
-                            "--set",
-                            "checkpoint.period=20")
+            cluster.run(cluster.sqlInit("portable", "--set", "checkpoint.period=20"))
                     .succeeds();
             cluster.configure(1, postgres);
             cluster.configure(2, "sql.url=jdbc:hsqldb:mem:replica");

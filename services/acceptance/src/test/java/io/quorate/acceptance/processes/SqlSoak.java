@@ -116,15 +116,7 @@ class SqlSoak {
     private static void start(TestCluster cluster, String dialect, PostgresServer postgres) throws Exception {
         cluster.environment.put("JAVA_OPTS", "");
         cluster.environment.put("REPLICA_JAVA_OPTS", "-Xmx256m");
-        cluster.runAsProcess(
-                        "init",
-                        "--service",
-                        "sql",
-                        "--base-port",
-                        "" + cluster.basePort,
-                        "--set",
-                        "sql.dialect=" + dialect)
-                .succeeds();
+        cluster.runAsProcess(cluster.sqlInit(dialect)).succeeds();
         if (dialect.equals("portable")) {
             cluster.configure(1, postgres);
             cluster.configure(2, "sql.url=jdbc:hsqldb:mem:replica");

@@ -1,10 +1,9 @@
 package io.quorate.sql.driver;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.testkit.simulation.mutants.JvmRun;
 import io.quorate.testkit.simulation.mutants.Mutant;
-import java.io.File;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -49,21 +48,9 @@ class SnapshotMutantsTest {
     @MethodSource("planted")
     void itsTestCatches(String test, Mutant mutant, @TempDir Path classes) throws Exception {
         mutant.compile(Path.of("..", ".."), classes);
-        Process run = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        classes + File.pathSeparator + System.getProperty("java.class.path"),
-                        SnapshotMutantsTest.class.getName(),
-                        test)
-                .redirectErrorStream(true)
-                .start();
-        try {
-            String output = new String(run.getInputStream().readAllBytes(), UTF_8);
-            assertThat(run.waitFor()).as(output).isEqualTo(CAUGHT);
-        } finally {
-            run.destroyForcibly();
-        }
+        JvmRun run = JvmRun.withMutant(
+                classes, List.of("-XX:TieredStopAtLevel=1"), SnapshotMutantsTest.class, List.of(test));
+        assertThat(run.exitCode()).as(run.output()).isEqualTo(CAUGHT);
     }
 
     /** Runs one test, and tells by its exit code whether a check failed. */

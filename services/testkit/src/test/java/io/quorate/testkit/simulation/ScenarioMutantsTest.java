@@ -1,10 +1,9 @@
 package io.quorate.testkit.simulation;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.testkit.simulation.mutants.JvmRun;
 import io.quorate.testkit.simulation.mutants.Mutant;
-import java.io.File;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.util.List;
@@ -178,22 +177,12 @@ class ScenarioMutantsTest {
     @MethodSource("planted")
     void itsScenarioCatches(Planted bug, @TempDir Path classes) throws Exception {
         bug.mutant().compile(Path.of("..", ".."), classes);
-        Process run = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        classes + File.pathSeparator + System.getProperty("java.class.path"),
-                        ScenarioMutantsTest.class.getName(),
-                        bug.scenarios().getName(),
-                        bug.scenario())
-                .redirectErrorStream(true)
-                .start();
-        try {
-            String output = new String(run.getInputStream().readAllBytes(), UTF_8);
-            assertThat(run.waitFor()).as(output).isEqualTo(CAUGHT);
-        } finally {
-            run.destroyForcibly();
-        }
+        JvmRun run = JvmRun.withMutant(
+                classes,
+                List.of("-XX:TieredStopAtLevel=1"),
+                ScenarioMutantsTest.class,
+                List.of(bug.scenarios().getName(), bug.scenario()));
+        assertThat(run.exitCode()).as(run.output()).isEqualTo(CAUGHT);
     }
 
     /** Runs one scenario, and tells by its exit code whether a check failed. */

@@ -1,12 +1,10 @@
 package io.quorate.testkit.simulation.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.atomicfiles.FileTrees;
+import io.quorate.testkit.simulation.mutants.JvmRun;
 import io.quorate.testkit.simulation.mutants.Mutant;
 import io.quorate.testkit.simulation.random.RandomRun;
 import io.quorate.testkit.simulation.world.TraceLogging;
-import java.io.File;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -78,27 +76,20 @@ final class MutantRunner {
     }
 
     private String simulate(Path classes, Mutant.Seeds seeds) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        List<String> options = new ArrayList<>();
         // Most mutants are caught within seconds, before the optimizing compiler pays off. Attack runs hash gigabytes,
         // though, and only that compiler uses the processor's hash instructions.
-        command.add("-XX:TieredStopAtLevel=" + (seeds == Mutant.Seeds.ATTACKED ? 4 : 1));
-        command.addAll(List.of("-XX:+UseParallelGC", "-Xmx3g", "-Xmn256m"));
-        command.add("-Dslf4j.provider=" + TraceLogging.class.getName());
-        command.addAll(List.of("-cp", classes + File.pathSeparator + System.getProperty("java.class.path")));
-        command.add(SimulateCommand.class.getName());
-        command.addAll(List.of("--from", "" + from, "--runs", "" + runs, "--threads", "" + threads, "--messages", "0"));
-        command.addAll(seeds.options());
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        try {
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            if (process.waitFor() != 0 && !FAILURE.matcher(output).find()) {
-                throw new IOException(
-                        "The simulator broke down with the mutant " + classes.getFileName() + ":\n" + output);
-            }
-            return output;
-        } finally {
-            process.destroyForcibly();
+        options.add("-XX:TieredStopAtLevel=" + (seeds == Mutant.Seeds.ATTACKED ? 4 : 1));
+        options.addAll(List.of("-XX:+UseParallelGC", "-Xmx3g", "-Xmn256m"));
+        options.add("-Dslf4j.provider=" + TraceLogging.class.getName());
+        List<String> arguments = new ArrayList<>(
+                List.of("--from", "" + from, "--runs", "" + runs, "--threads", "" + threads, "--messages", "0"));
+        arguments.addAll(seeds.options());
+        JvmRun run = JvmRun.withMutant(classes, options, SimulateCommand.class, arguments);
+        if (run.exitCode() != 0 && !FAILURE.matcher(run.output()).find()) {
+            throw new IOException(
+                    "The simulator broke down with the mutant " + classes.getFileName() + ":\n" + run.output());
         }
+        return run.output();
     }
 }
