@@ -296,7 +296,7 @@ final class KnownReplicas {
     }
 
     /** The lowest value in the ready members' notices, after ignoring as many of the lowest as there may be liars. */
-    private long lowestVouched(ToLongFunction<Notice> term) {
-        return ready.stream().map(this::noticeOf).mapToLong(term).sorted().toArray()[quorum().liars()];
+    private long lowestVouched(ToLongFunction<Notice> field) {
+        return ready.stream().map(this::noticeOf).mapToLong(field).sorted().toArray()[quorum().liars()];
     }
 }

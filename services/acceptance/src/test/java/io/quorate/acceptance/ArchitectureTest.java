@@ -28,6 +28,7 @@ class ArchitectureTest {
      * new package is held to those rules until it is listed here.
      */
     private static final String[] WITH_EFFECTS = within(
+            "accounting",
             "atomicfiles",
             "benchmarks..",
             "cli..",

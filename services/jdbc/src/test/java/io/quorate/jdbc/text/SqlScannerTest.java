@@ -29,7 +29,7 @@ class SqlScannerTest {
 
     @Test
     void aTextIsReadAlikeWhereverItIsCutIntoParts() {
-        String sql = "a-'--'''/*/ /**/ '**/b// '\r`;`*/c-";
+        String sql = "a-'--'''/*/ " + "/**/ '**/b// '\r`;`*/c-";
         String kinds = "CCQQQQQQBBBBBBBBBBBBBCBBBBBQQQCCCC";
         for (int first = 0; first <= sql.length(); first++) {
             for (int second = first; second <= sql.length(); second++) {
