@@ -83,7 +83,7 @@ public final class IdentityAccounts {
     /**
      * Sets every identity's rates until the next tick.
      *
-     * @param questions how many have been answered without ordering, in this run
+     * @param questions how many queries have been answered without ordering since this replica started
      * @param nextBundle the number of a session's first undecided bundle; {@link Long#MAX_VALUE} if it has ended
      */
     public void onTick(long decided, long executed, long questions, ToLongFunction<SessionId> nextBundle) {

@@ -6,8 +6,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The thresholds of one view: how many replicas make a quorum, and how many must agree for a claim to be believed. All
- * counting of replicas goes through this class. Callers must count only distinct members of that view.
+ * The thresholds of one view: how many replicas make a quorum, and how many must agree for a claim to be believed. The
+ * protocol counts replicas through this class. Callers must count only distinct members of that view.
  *
  * <p>With weights, as in WHEAT (Sousa and Bessani, 2015), 2f of the n = 3f+1+Δ members weigh 1+Δ/f and the rest 1, and
  * a quorum weighs 2(f+Δ)+1. Here all weights are multiplied by f, so that they are whole numbers.

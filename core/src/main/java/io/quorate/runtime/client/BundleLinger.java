@@ -18,7 +18,8 @@ final class BundleLinger {
     private long lastCallNanos;
 
     /**
-     * Decides at the end of a burst whether to delay the queued calls.
+     * Decides at the end of a burst whether to delay the queued calls. A burst is all the inputs that are ready on
+     * the client's event loop at one moment.
      *
      * @param calls how many new calls arrived in the burst
      * @param settled how many ordered calls received their results in the burst

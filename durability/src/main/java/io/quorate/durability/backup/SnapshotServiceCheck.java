@@ -19,7 +19,10 @@ final class SnapshotServiceCheck extends InputStream {
         this.in = in;
     }
 
-    /** Returns what the service threw, unless it accepted the snapshot or read up to the limit. */
+    /**
+     * Returns what the service threw. The result is empty if the service accepted the snapshot, or tried to read beyond
+     * its first MiB.
+     */
     static Optional<Throwable> objection(Service service, InputStream snapshot) {
         SnapshotServiceCheck trial = new SnapshotServiceCheck(snapshot);
         try {

@@ -92,7 +92,7 @@ public final class Operation {
         return new Operation(TupleOperation.onLoan(TupleOperation.Kind.CONSUME, loan.number(), 0));
     }
 
-    /** This operation, such that the whole step changes nothing unless it succeeds. */
+    /** Returns a copy of this operation that must succeed. If it does not, the whole step changes nothing. */
     public Operation required() {
         return new Operation(new TupleOperation(
                 op.kind(), true, op.pattern(), op.tuple(), op.tupleTerms(), op.amount(), op.subject()));

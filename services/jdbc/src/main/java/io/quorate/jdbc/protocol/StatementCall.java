@@ -30,8 +30,8 @@ public record StatementCall(
         ConnectionTimeZone zone) {
 
     /**
-     * The kind of outcome that the caller can handle: either for {@code execute}, rows for {@code executeQuery}, and a
-     * count for {@code executeUpdate}.
+     * The kind of outcome that the caller can handle. It is {@code EITHER} for {@code execute}, {@code ROWS} for {@code
+     * executeQuery}, and {@code COUNT} for {@code executeUpdate}.
      */
     public enum Expected {
         EITHER,

@@ -29,7 +29,10 @@ final class SnapshotReplyVote {
 
     private final int replicas;
 
-    /** The number f: the most lying replicas that a cluster of this size can tolerate under any fault model. */
+    /**
+     * The most replicas that may lie in a Byzantine cluster of this size. It is computed from the number of members
+     * alone, so it can differ from the f that the cluster is configured with.
+     */
     private final int liars;
 
     private final Map<Object, Integer> votes = new HashMap<>();

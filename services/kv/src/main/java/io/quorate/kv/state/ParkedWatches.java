@@ -106,7 +106,10 @@ final class ParkedWatches {
                 .put(watcher.ticket(), watcher);
     }
 
-    /** Answers the parked watches that any of the last so many changes in the history may concern. */
+    /**
+     * Answers the parked watches that the newest changes may concern. The argument {@code changes} says how many
+     * entries at the end of the history are new.
+     */
     void wake(int changes, Step step) {
         ChangeHistory history = table.history();
         for (int place = history.size() - changes; place < history.size() && !parked.isEmpty(); place++) {

@@ -87,8 +87,8 @@ final class RawFloodSession {
     }
 
     /**
-     * Follows the session's progress. It believes the first replica that answers, so that it can send on as early as
-     * possible.
+     * Follows the session's progress. It believes the first replica that answers, so that it can send further bundles
+     * as early as possible.
      */
     synchronized void onMessage(Message message) {
         if (message instanceof ReplyMessage.Opened opened && opened.claim().equals(open.claim())) {
