@@ -39,7 +39,7 @@ public final class ClientTransport implements AutoCloseable {
         default void onIntroduction(Message message, Consumer<Message> reply) {}
     }
 
-    private final TransportResources resources;
+    private final EventLoopsAndPools resources;
     private final FrameWriter writer;
     private final ConnectionRules rules;
     private final Listener listener;
@@ -50,7 +50,7 @@ public final class ClientTransport implements AutoCloseable {
         this.listener = listener;
         ClusterTrustManager trust = new ClusterTrustManager(() -> new CertificateVerifier(identity.genesis()));
         FlowLimits limits = FlowLimits.ofClient(maxRequestBytes);
-        resources = new TransportResources(platform, identity, trust, limits, "quorate-client", true);
+        resources = new EventLoopsAndPools(platform, identity, trust, limits, "quorate-client", true);
         writer = new FrameWriter(resources.homeLoop());
         rules = ConnectionRules.of(platform, TrafficKind.REPLIES, limits.frameBytes());
         introductions = new IntroductionConnections(resources, listener::onIntroduction);

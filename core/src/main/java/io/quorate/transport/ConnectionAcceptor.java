@@ -45,7 +45,7 @@ final class ConnectionAcceptor implements AutoCloseable {
                 throws CertificateException;
     }
 
-    private final TransportResources resources;
+    private final EventLoopsAndPools resources;
     private final TlsContext tls;
     private final Admission admission;
     private final IoLoop loop;
@@ -55,7 +55,7 @@ final class ConnectionAcceptor implements AutoCloseable {
     private long quietUntilNanos = System.nanoTime();
 
     ConnectionAcceptor(
-            TransportResources resources, TlsContext tls, String name, int mostHandshakes, Admission admission) {
+            EventLoopsAndPools resources, TlsContext tls, String name, int mostHandshakes, Admission admission) {
         this.resources = resources;
         this.tls = tls;
         this.admission = admission;

@@ -35,7 +35,7 @@ final class IntroductionConnections {
     /** The pause after each received message, so that the holder of a removed key cannot keep a replica busy. */
     private static final long PAUSE_MILLIS = 10;
 
-    private final TransportResources resources;
+    private final EventLoopsAndPools resources;
     private final ConnectionRules rules;
     private final BiConsumer<Message, Consumer<Message>> listener;
 
@@ -46,7 +46,7 @@ final class IntroductionConnections {
     private final Map<Object, Visit> visits = new HashMap<>();
 
     /** The listener gets each message, and a way to answer it. */
-    IntroductionConnections(TransportResources resources, BiConsumer<Message, Consumer<Message>> listener) {
+    IntroductionConnections(EventLoopsAndPools resources, BiConsumer<Message, Consumer<Message>> listener) {
         this.resources = resources;
         this.rules = ConnectionRules.of(resources.platform(), TrafficKind.INTRODUCTION, ProtocolLimits.frameBytes(0));
         this.listener = listener;

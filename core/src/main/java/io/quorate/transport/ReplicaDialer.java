@@ -57,7 +57,7 @@ final class ReplicaDialer {
 
     private static final int CONNECT_PATIENCE = 3;
 
-    private final TransportResources resources;
+    private final EventLoopsAndPools resources;
 
     private final HelloFrame hello;
     private final IoLoop loop;
@@ -78,7 +78,7 @@ final class ReplicaDialer {
     private int attempts;
 
     ReplicaDialer(
-            TransportResources resources,
+            EventLoopsAndPools resources,
             Member target,
             HelloFrame.Purpose purpose,
             ConnectionRules rules,
@@ -99,7 +99,7 @@ final class ReplicaDialer {
      * Makes a single attempt to open an introduction connection to whichever replica answers at the target's address.
      */
     static void once(
-            TransportResources resources,
+            EventLoopsAndPools resources,
             Member target,
             ConnectionRules rules,
             RemoteParty party,

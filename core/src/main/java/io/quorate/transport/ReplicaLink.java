@@ -120,7 +120,7 @@ final class ReplicaLink implements ConnectionListener {
 
     /** From now on, dials whenever there is no connection. */
     void dial(
-            TransportResources resources,
+            EventLoopsAndPools resources,
             HelloFrame.Purpose purpose,
             ConnectionRules rules,
             Consumer<ConnectFailure> onConnectFailure) {

@@ -100,7 +100,7 @@ public final class ReplicaTransport implements ReplicaNetwork, AutoCloseable {
     private final int self;
 
     private final Listener listener;
-    private final TransportResources resources;
+    private final EventLoopsAndPools resources;
     private final ConnectionAcceptor acceptor;
     private final FileDescriptorBudget.Claim descriptors;
     private final IntroductionConnections introductions;
@@ -143,7 +143,7 @@ public final class ReplicaTransport implements ReplicaNetwork, AutoCloseable {
         String name = "quorate-replica-" + self;
         ClusterTrustManager trust = new ClusterTrustManager(() -> authority);
         TlsContext accepting = TlsContext.accepting(platform, identity, trust);
-        resources = new TransportResources(platform, identity, trust, limits, name, false);
+        resources = new EventLoopsAndPools(platform, identity, trust, limits, name, false);
         acceptor = new ConnectionAcceptor(resources, accepting, name, limits.handshakes(), this::admit);
         descriptors = new FileDescriptorBudget.Claim(
                 acceptor.loop(),

@@ -29,7 +29,7 @@ class ExportsToH2Test {
         assertThat(packages)
                 .containsKeys(
                         "DeterministicTableEngine",
-                        "DeterministicFunctions",
+                        "MeteredDeterministicFunctions",
                         "PortableTableEngine",
                         "LetterCaseFunctions");
         assertThat(find(EXPORT_TO_H2, SOURCES.resolve("module-info.java")))

@@ -63,7 +63,7 @@ final class H2Call {
     /** The heap of the new rows that an update has made, and has yet to hand to its table. */
     long pendingBytes;
 
-    /** The counter behind {@link DeterministicFunctions#arrival}. */
+    /** The counter behind {@link MeteredDeterministicFunctions#arrival}. */
     long arrivals;
 
     final StatementMemoryEstimate allocations;

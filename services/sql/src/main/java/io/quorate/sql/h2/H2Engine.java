@@ -321,12 +321,12 @@ public final class H2Engine implements SqlEngine {
             statement.execute("GRANT ALTER ANY SCHEMA TO OWNER");
             statement.execute("CREATE USER CLIENT PASSWORD " + SqlToken.literal(password));
             statement.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON SCHEMA PUBLIC TO CLIENT");
-            for (Method method : DeterministicFunctions.class.getMethods()) {
+            for (Method method : MeteredDeterministicFunctions.class.getMethods()) {
                 String name = method.getName();
-                if (method.getDeclaringClass() == DeterministicFunctions.class) {
+                if (method.getDeclaringClass() == MeteredDeterministicFunctions.class) {
                     statement.execute("CREATE ALIAS IF NOT EXISTS " + H2ExpressionTranslator.builtin(name)
-                            + (DeterministicFunctions.VOLATILE.contains(name) ? "" : " DETERMINISTIC") + " FOR "
-                            + SqlToken.literal(DeterministicFunctions.class.getName() + "." + name));
+                            + (MeteredDeterministicFunctions.VOLATILE.contains(name) ? "" : " DETERMINISTIC") + " FOR "
+                            + SqlToken.literal(MeteredDeterministicFunctions.class.getName() + "." + name));
                 }
             }
         }

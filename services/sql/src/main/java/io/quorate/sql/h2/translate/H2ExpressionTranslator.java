@@ -34,7 +34,7 @@ public final class H2ExpressionTranslator {
     static final int MAX_DEPTH = 200;
 
     /**
-     * The SQL functions that {@code DeterministicFunctions} replaces, each by a method with the same name in lower
+     * The SQL functions that {@code MeteredDeterministicFunctions} replaces, each by a method with the same name in lower
      * case.
      */
     private static final Set<String> REPLACED = Set.of(
@@ -87,7 +87,7 @@ public final class H2ExpressionTranslator {
         this.stored = stored;
     }
 
-    /** The SQL name of a method of {@code DeterministicFunctions}. No client can write such a name. */
+    /** The SQL name of a method of {@code MeteredDeterministicFunctions}. No client can write such a name. */
     public static String builtin(String method) {
         return SqlToken.quoted("$" + method);
     }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * charged in steps, so renaming a method would change how an existing log replays. If a primitive parameter would be
  * NULL, H2 returns NULL without calling the method.
  */
-public final class DeterministicFunctions {
+public final class MeteredDeterministicFunctions {
     /**
      * The methods that are not registered as deterministic, because H2 must neither fold their calls into constants nor
      * reuse the result of a query that calls them.
@@ -40,7 +40,7 @@ public final class DeterministicFunctions {
     private static final int READ_BYTES_PER_STEP = 64;
     private static final int KEPT_BYTES_PER_STEP = 256;
 
-    private DeterministicFunctions() {}
+    private MeteredDeterministicFunctions() {}
 
     /**
      * Charges for a row that no {@link MeteredIndex} has charged for. It stands in a WHERE clause, and is always true.

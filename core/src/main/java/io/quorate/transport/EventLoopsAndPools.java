@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Holds what all the connections of one replica or client share: the event loops, the TLS context for dialling, the
  * trust manager and the flow-control pools.
  */
-final class TransportResources implements AutoCloseable {
+final class EventLoopsAndPools implements AutoCloseable {
     private final NetworkPlatform platform;
     private final Digest genesis;
     private final ClusterTrustManager trust;
@@ -35,7 +35,7 @@ final class TransportResources implements AutoCloseable {
     private volatile boolean closing;
 
     /** A client's threads are daemons, and it has no spare loops. A replica's event loops keep the JVM alive. */
-    TransportResources(
+    EventLoopsAndPools(
             NetworkPlatform platform,
             PartyIdentity identity,
             ClusterTrustManager trust,
