@@ -34,6 +34,7 @@ public final class DecodedText {
     private static final int LOWEST_START_OF_MARK = 0xEF;
 
     private final Charset charset;
+    private final boolean hasMark;
     private final BufferedReader reader;
 
     /** Waits for the first byte, to look for a byte order mark. The caller must still close the stream. */
@@ -52,6 +53,7 @@ public final class DecodedText {
             marked = afterMark.getBOMCharsetName();
             bytes = afterMark;
         }
+        hasMark = marked != null;
         charset = marked == null ? unlessMarked : Charset.forName(marked);
         reader = new BufferedReader(new InputStreamReader(
                 bytes,
@@ -110,8 +112,24 @@ public final class DecodedText {
     /** Refuses a piece of this text that has invalid bytes, for a command that has the option {@code --encoding}. */
     public void requireDecoded(String piece) {
         if (hasInvalidBytes(piece)) {
-            throw new IllegalArgumentException(
-                    "The text is not " + charset + ". Name its encoding, as in --encoding windows-1252.");
+            throw new IllegalArgumentException("The text is not " + charset + ". " + adviceOnInvalidBytes(piece));
         }
+    }
+
+    /** What to tell the user of a command with {@code --encoding} about a zero character where none can belong. */
+    public String adviceOnZeros() {
+        return "The file has zero bytes in it, so it may not be text. If it is, save it as UTF-8"
+                + (hasMark || !charset.equals(UTF_8) ? "." : ", or name its encoding, as in --encoding UTF-16LE.");
+    }
+
+    private String adviceOnInvalidBytes(String piece) {
+        if (hasMark) {
+            // The mark overrules --encoding, so that option cannot help.
+            return "Its byte order mark says that it is, so the file is cut short or damaged.";
+        }
+        if (!charset.equals(UTF_8)) {
+            return "The file is cut short or damaged, or needs another --encoding.";
+        }
+        return piece.indexOf('\0') >= 0 ? adviceOnZeros() : "Name its encoding, as in --encoding windows-1252.";
     }
 }

@@ -64,7 +64,7 @@ public final class ClientHandle implements Client, BackgroundCalls.Source {
 
     public static long millisOf(Duration timeout) {
         if (timeout.isNegative() || timeout.isZero()) {
-            throw new ConfigurationException("A timeout must be longer than zero, which " + timeout + " is not.");
+            throw new ConfigurationException("A timeout must be longer than zero.");
         }
         return Math.max(1, (timeout.compareTo(LONGEST) > 0 ? LONGEST : timeout).toMillis());
     }

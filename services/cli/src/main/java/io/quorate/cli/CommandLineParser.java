@@ -6,6 +6,7 @@ import io.quorate.cli.io.CommandFailure;
 import io.quorate.cli.io.JsonObject;
 import io.quorate.cli.io.TerminalText;
 import io.quorate.cli.sql.SqlCommand;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public final class CommandLineParser {
                 .registerConverter(Long.class, new ArgumentConverters.LongNumber())
                 .registerConverter(int.class, new ArgumentConverters.IntNumber())
                 .registerConverter(Integer.class, new ArgumentConverters.IntNumber())
+                .registerConverter(Charset.class, new ArgumentConverters.Encoding())
                 // A key or value may start with @, which must not name a file of arguments.
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)

@@ -58,11 +58,11 @@ final class ShellCommand implements CommandAction {
         CommandLineParser parser = new CommandLineParser(said);
         Duration usual = invocation.options().timeout;
         CommandFailure.Kind firstError = null;
-        while (true) {
+        for (long number = 1; ; number++) {
             CommandFailure failure = null;
             invocation.out().begin();
             try {
-                String line = readLine(in);
+                String line = readLine(in, number);
                 List<String> words = line == null ? List.of("exit") : ShellWords.split(line);
                 if (words.equals(List.of("exit")) || words.equals(List.of("quit"))) {
                     break;
@@ -105,7 +105,7 @@ final class ShellCommand implements CommandAction {
      * Returns the next line, or null at the end. A line that is too long or badly encoded is consumed to its end before
      * it is refused, so that its remainder is not run as a command.
      */
-    private static @Nullable String readLine(DecodedText in) throws IOException {
+    private static @Nullable String readLine(DecodedText in, long number) throws IOException {
         Reader reader = in.reader();
         StringBuilder line = new StringBuilder();
         int c = reader.read();
@@ -119,11 +119,11 @@ final class ShellCommand implements CommandAction {
         }
         String text = line.toString();
         if (text.getBytes(UTF_8).length > MAX_LINE_BYTES) {
-            throw CommandFailure.invalid(
-                    "A line may have at most " + MAX_LINE_BYTES + " bytes; use `kv put KEY --file`.");
+            throw CommandFailure.invalid("Line " + number + ": A line may have at most " + MAX_LINE_BYTES
+                    + " bytes; use `kv put KEY --file`.");
         }
         if (DecodedText.hasInvalidBytes(text)) {
-            throw CommandFailure.invalid("The line is not " + in.charset() + ".");
+            throw CommandFailure.invalid("Line " + number + " is not " + in.charset() + ".");
         }
         return text.endsWith("\r") ? text.substring(0, text.length() - 1) : text;
     }

@@ -53,7 +53,11 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public Run runWithInput(String input, String... words) {
-        return Run.withInput(new ByteArrayInputStream(input.getBytes(UTF_8)), line(words));
+        return runWithInput(input.getBytes(UTF_8), words);
+    }
+
+    public Run runWithInput(byte[] input, String... words) {
+        return Run.withInput(new ByteArrayInputStream(input), line(words));
     }
 
     /** For a command that ends its JVM. */

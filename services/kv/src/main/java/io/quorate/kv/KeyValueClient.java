@@ -233,8 +233,11 @@ public final class KeyValueClient {
      */
     public long grantLease(Duration timeToLive) {
         return sender.call(
-                new KvRequest.GrantLease(KvRequestSender.millis(timeToLive), false, KvRequest.NOW),
-                ByteReader::getLong);
+                new KvRequest.GrantLease(KvRequestSender.millis(timeToLive), false, KvRequest.NOW), reply -> {
+                    long id = reply.getLong();
+                    long unusedRevision = reply.getLong();
+                    return id;
+                });
     }
 
     /**

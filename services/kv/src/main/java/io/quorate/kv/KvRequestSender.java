@@ -41,9 +41,14 @@ record KvRequestSender(Client client, byte @Nullable [] idempotencyKey) {
     static <T> T decodeReply(byte[] bytes, ByteReader.Decoder<T> result) {
         return KvEncoding.decode(bytes, "a reply from the key-value store", in -> {
             if (in.getBoolean()) {
-                throw new HistoryGoneException(in.getLong());
+                long oldest = in.getLong();
+                in.requireEnd();
+                throw new HistoryGoneException(oldest);
             }
-            return result.decode(in);
+            T value = result.decode(in);
+            // Another service's reply may happen to start like one of the store's, as zeros read as a missing key.
+            in.requireEnd();
+            return value;
         });
     }
 

@@ -114,9 +114,10 @@ public final class Lease implements AutoCloseable {
         long sentNanos = System.nanoTime();
         KvRequestSender sender = new KvRequestSender(client, null);
         Condition condition = renewalCondition;
-        CompletableFuture<Boolean> wanted = condition == null
+        Transaction check = condition == null ? null : Transaction.when(condition);
+        CompletableFuture<Boolean> wanted = check == null
                 ? CompletableFuture.completedFuture(true)
-                : sender.submit(Transaction.when(condition).request(), ByteReader::getBoolean);
+                : sender.submit(check.request(), reply -> check.outcome(reply).succeeded());
         return wanted.thenCompose(
                         yes -> yes ? sender.submit(new KvRequest.RenewLease(id()), ByteReader::getBoolean) : wanted)
                 .thenAccept(alive -> {

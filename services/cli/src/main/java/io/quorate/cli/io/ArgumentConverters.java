@@ -2,13 +2,14 @@ package io.quorate.cli.io;
 
 import io.quorate.text.QuantityParser;
 import java.math.BigInteger;
+import java.nio.charset.Charset;
 import java.time.Duration;
 import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /**
- * The picocli converters for numbers, durations and sizes. They add the command's limits and messages to the grammar of
+ * The picocli converters for numbers, durations, sizes and encodings. They add the command's limits and messages to the grammar of
  * {@link QuantityParser}.
  *
  * <p>They are classes and not lambdas, because Java 17 can crash when it writes a class archive with a lambda whose
@@ -84,6 +85,19 @@ public final class ArgumentConverters {
                             "%.1f %ciB",
                             (double) bytes / (1L << (10 * power)),
                             prefixes.charAt(power - 1));
+        }
+    }
+
+    /** The name of a text's encoding. */
+    public static final class Encoding implements ITypeConverter<Charset> {
+        @Override
+        public Charset convert(String text) {
+            try {
+                return Charset.forName(text);
+            } catch (IllegalArgumentException e) {
+                throw new TypeConversionException("'" + text + "' is not an encoding such as UTF-8, UTF-16LE or"
+                        + " windows-1252 (which Windows calls ANSI in Western Europe and the Americas)");
+            }
         }
     }
 

@@ -49,6 +49,9 @@ public final class CommandFailure extends RuntimeException {
             "(?s)(?:The cluster does not answer as [^.]+\\. )?This is not (?:a request|an administrator's command) for (the [^:]+): "
                     + "(?:its format version is|its version or its code|(?:request|operation) \\d+ is unknown|it is cut short).*");
 
+    private static final String FOREIGN_REPLY = "This is not a reply from the key-value store: ";
+    private static final String CHOOSING_A_SERVICE = " `quorate up` and `init` choose one with --service.";
+
     private final Kind kind;
     private int exitCode;
     private boolean hasLines;
@@ -65,13 +68,18 @@ public final class CommandFailure extends RuntimeException {
 
     /**
      * Replaces a service's complaint about a request in an unknown format. The service cannot know why it got one, but
-     * from this command the likely reason is that the cluster runs another service.
+     * from this command the likely reason is that the cluster runs another service. So it is if a service
+     * answers in a format that the store does not use.
      */
     private static String explainWrongService(String message) {
+        if (message.startsWith(FOREIGN_REPLY)) {
+            return "This cluster does not answer as the key-value store, so it runs another service."
+                    + CHOOSING_A_SERVICE;
+        }
         Matcher foreign = FOREIGN.matcher(message);
         return foreign.matches()
-                ? "This cluster runs " + foreign.group(1) + ", and the command is for another service. `quorate up` and"
-                        + " `init` choose one with --service."
+                ? "This cluster runs " + foreign.group(1) + ", and the command is for another service."
+                        + CHOOSING_A_SERVICE
                 : message;
     }
 

@@ -176,10 +176,7 @@ final class CsvRowReader implements KeyValueRow.Source {
         throw CommandFailure.invalid(
                 "Line 1: The header `key,value` is missing. It must come before the rows, within the first "
                         + MAX_LINES_BEFORE_HEADER + " lines."
-                        + (hasZeros
-                                ? " The file has zero bytes in it. Save it as CSV in UTF-8, or name its encoding, as in"
-                                        + " --encoding UTF-16LE."
-                                : ""));
+                        + (hasZeros ? " " + text.adviceOnZeros() : ""));
     }
 
     private static Header header(int line, String text, char separator, List<String> names) throws IOException {

@@ -65,6 +65,9 @@ final class JsonLinesRowReader implements KeyValueRow.Source {
                         json.length() < KeyValueRow.MAX_CHARS,
                         "It has more than " + KeyValueRow.MAX_CHARS + " characters.");
                 text.requireDecoded(json);
+                if (json.indexOf('\0') >= 0) {
+                    throw new IllegalArgumentException(text.adviceOnZeros());
+                }
                 if (!json.isBlank()) {
                     return row(json);
                 }

@@ -12,7 +12,8 @@ import io.quorate.text.DecodedText;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Reader;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +27,8 @@ import picocli.CommandLine.Option;
 
 /**
  * {@code quorate sql}: runs statements from arguments, files, a pipe or a prompt, over one JDBC connection. A script is
- * run while it is read, so it may have any length. A script that ends inside a transaction is an error, since its work
+ * run while it is read, so it may have any length. Regular files are first read through once, so that a wrong encoding
+ * runs nothing. A script that ends inside a transaction is an error, since its work
  * was rolled back.
  */
 @Command(
@@ -79,6 +81,14 @@ public final class SqlCommand implements CommandAction {
             if (!file.toString().equals("-") && !Files.exists(file)) {
                 throw CommandFailure.invalid("There is no such file: " + file);
             }
+            if (!file.toString().equals("-") && Files.isDirectory(file)) {
+                throw CommandFailure.invalid(file + " is a directory, not a file.");
+            }
+        }
+        for (Path file : files) {
+            if (!file.toString().equals("-") && Files.isRegularFile(file)) {
+                check(file);
+            }
         }
         try (Connection connection = connect(invocation)) {
             SqlStatementRunner runner = new SqlStatementRunner(connection, invocation.out(), form);
@@ -110,36 +120,47 @@ public final class SqlCommand implements CommandAction {
         }
     }
 
-    private static void runScript(DecodedText script, @Nullable String name, SqlStatementRunner runner)
-            throws IOException {
-        SqlSplitter splitter = new SqlSplitter();
-        Reader reader = script.reader();
-        for (int next = 0; next >= 0; ) {
-            next = reader.read();
-            if (next < 0) {
-                splitter.finish();
-            } else {
-                splitter.add((char) next);
+    /** Reads a regular file to its end without running it, so that the user can correct it and run all of it again. */
+    private void check(Path file) throws IOException {
+        try (SeekableByteChannel channel = Files.newByteChannel(file)) {
+            long start = channel.position();
+            SqlScriptReader script =
+                    new SqlScriptReader(new DecodedText(Channels.newInputStream(channel), encoding), file.toString());
+            while (script.next() != null) {
+                // Reading a statement checks it.
             }
-            SqlSplitter.Statement statement = splitter.poll();
-            if (statement != null) {
-                runStatement(statement, script, name, runner);
+            // On macOS, all who open /dev/stdin share one position.
+            channel.position(start);
+        } catch (CommandFailure e) {
+            throw e.prefixedWith("Nothing was run.");
+        }
+    }
+
+    private static void runScript(DecodedText text, @Nullable String name, SqlStatementRunner runner)
+            throws IOException {
+        SqlScriptReader script = new SqlScriptReader(text, name);
+        for (SqlSplitter.Statement statement; (statement = next(script, runner)) != null; ) {
+            try {
+                runner.run(statement);
+            } catch (CommandFailure | IllegalArgumentException e) {
+                throw script.locate(e, statement);
             }
         }
     }
 
-    private static void runStatement(
-            SqlSplitter.Statement statement, DecodedText script, @Nullable String name, SqlStatementRunner runner)
+    /** A failure to read says what has run, because its advice would otherwise lead the user to run that again. */
+    private static SqlSplitter.@Nullable Statement next(SqlScriptReader script, SqlStatementRunner runner)
             throws IOException {
         try {
-            script.requireDecoded(statement.text());
-            runner.run(statement);
-        } catch (CommandFailure | IllegalArgumentException e) {
-            CommandFailure failure = CommandFailure.of(e);
-            String place = "line " + statement.line() + (name == null ? "" : " of " + name);
-            throw name == null && statement.line() == 1
-                    ? failure
-                    : failure.prefixedWith("In the statement at " + place + ":");
+            return script.next();
+        } catch (CommandFailure e) {
+            if (!runner.hasRun()) {
+                throw e.prefixedWith("Nothing was run.");
+            }
+            throw e.prefixedWith(
+                    runner.isInTransaction()
+                            ? "The earlier statements have run, but the open transaction was rolled back."
+                            : "The earlier statements have run, so do not repeat them.");
         }
     }
 

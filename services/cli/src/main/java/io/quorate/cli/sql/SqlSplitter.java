@@ -27,6 +27,7 @@ final class SqlSplitter {
     private int startLine;
     private int startColumn;
     private int commentLine;
+    private int zeroLine;
 
     void add(char next) {
         scanner.append(String.valueOf(next));
@@ -49,6 +50,11 @@ final class SqlSplitter {
         return complete.poll();
     }
 
+    /** The first line so far with the character zero outside quotes, or 0. That is a sign of a wrong encoding. */
+    int zeroLine() {
+        return zeroLine;
+    }
+
     boolean isInsideStatement() {
         return !open.isEmpty() || scanner.isInBlockComment();
     }
@@ -61,6 +67,9 @@ final class SqlSplitter {
                 return;
             }
             String text = scanner.piece();
+            if (zeroLine == 0 && piece != Piece.QUOTED && text.indexOf('\0') >= 0) {
+                zeroLine = line;
+            }
             if (piece == Piece.CODE && text.equals(";")) {
                 endStatement();
             } else if (piece != Piece.BLANK || !open.isEmpty()) {

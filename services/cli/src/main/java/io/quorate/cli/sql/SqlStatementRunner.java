@@ -13,6 +13,7 @@ final class SqlStatementRunner {
     private final ResultOutput out;
     private final SqlResultPrinter printer;
     private volatile @Nullable Statement running;
+    private boolean hasRun;
 
     SqlStatementRunner(Connection connection, ResultOutput out, SqlResultPrinter.Form form) {
         this.connection = connection;
@@ -21,6 +22,7 @@ final class SqlStatementRunner {
     }
 
     void run(SqlSplitter.Statement sql) throws IOException {
+        hasRun = true;
         out.begin();
         try (Statement statement = connection.createStatement()) {
             running = statement;
@@ -48,6 +50,10 @@ final class SqlStatementRunner {
         } catch (SQLException e) {
             throw SqlExceptionMapper.of(e);
         }
+    }
+
+    boolean hasRun() {
+        return hasRun;
     }
 
     boolean isInTransaction() {

@@ -13,6 +13,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -236,5 +237,16 @@ class ImportExportFormatsTest {
             }
         }
         return out.toByteArray();
+    }
+
+    @Test
+    void adviceOnAnEncodingFitsTheFile() {
+        assertThatThrownBy(() -> read("PK\3\4\0\0".getBytes(UTF_8), UTF_8)).hasMessageContaining("may not be text");
+        assertThatThrownBy(() -> read("{\"key\":\"a\"}".getBytes(StandardCharsets.UTF_16LE), UTF_8))
+                .hasMessageContaining("--encoding UTF-16LE");
+        byte[] marked = "\uFEFFkey,value\na,bc".getBytes(StandardCharsets.UTF_16LE);
+        assertThatThrownBy(() -> read(Arrays.copyOf(marked, marked.length - 1), UTF_8))
+                .hasMessageContaining("cut short")
+                .hasMessageNotContaining("--encoding");
     }
 }

@@ -120,4 +120,39 @@ class SqlCommandTest {
             stopped.run("sql", "--timeout", "200ms", "-e", "DELETE FROM t").fails(3, "did not run");
         }
     }
+
+    @Test
+    void aWrongEncodingRunsNothingOfAnyFileAndAPipeSaysWhatHasRun() throws IOException {
+        cluster.run("sql", "-e", "CREATE TABLE w (a VARCHAR)").succeeds();
+        byte[] bytes = "INSERT INTO w VALUES ('a');\nINSERT INTO w VALUES ('é');".getBytes(StandardCharsets.ISO_8859_1);
+        String good = Files.writeString(scratch.resolve("good.sql"), "INSERT INTO w VALUES ('b')")
+                .toString();
+        String bad = Files.write(scratch.resolve("bad.sql"), bytes).toString();
+
+        cluster.run("sql", "-f", good, "-f", bad).fails(2, "Nothing was run", "line 2 of " + bad, "windows-1252");
+        cluster.run("sql", "-f", good, "-f", bad, "--encoding", "windows-1252").succeeds();
+        assertThat(cluster.run("sql", "--csv", "-e", "SELECT a FROM w ORDER BY a")
+                        .out())
+                .isEqualTo("A\na\nb\né\n");
+        cluster.runWithInput(bytes, "sql").fails(2, "earlier statements have run", "line 2");
+        cluster.runWithInput("BEGIN;\n\0", "sql").fails(2, "rolled back", "line 2");
+    }
+
+    @Test
+    void aZeroOutsideQuotesGetsAdviceOnTheEncoding() throws IOException {
+        for (var encoding : List.of(StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE)) {
+            Path script = Files.writeString(scratch.resolve("unmarked.sql"), "SELECT 1;", encoding);
+            cluster.run("sql", "-f", script.toString()).fails(2, "zero bytes", "--encoding UTF-16LE");
+            cluster.run("sql", "-f", script.toString(), "--encoding", encoding.name())
+                    .succeeds();
+        }
+        assertThat(cluster.runWithInput("SELECT 'a\0b'", "sql").err()).doesNotContain("zero bytes");
+    }
+
+    @Test
+    void wrongInputGetsAHintThatHelps() {
+        cluster.run("sql", "--encoding", "ANSI").fails(2, "'ANSI' is not an encoding", "windows-1252");
+        cluster.run("sql", "--timeout", "0", "-e", "SELECT 1").fails(2, "longer than zero.");
+        cluster.runWithInput(new byte[] {'\n', 'k', (byte) 0xE9, '\n'}, "shell").fails(2, "Line 2 is not UTF-8.");
+    }
 }
