@@ -30,6 +30,14 @@ class ScenarioMutantsTest {
         return List.of(
                 new Planted(
                         new Mutant(
+                                "sync-reports-unchecked",
+                                "ordering/leaderchange/LeaderChange",
+                                "voters.add(report.vote().voter()) && isValid(report)",
+                                "voters.add(report.vote().voter())"),
+                        LiesScenariosTest.class,
+                        "aSyncOfTheReportsOfAnOldRegencyIsRejected"),
+                new Planted(
+                        new Mutant(
                                 "old-keys-return",
                                 "ledger/ViewTransition",
                                 "!ledger.views().bringsKeyBack(change.amendment().applyTo(view))",

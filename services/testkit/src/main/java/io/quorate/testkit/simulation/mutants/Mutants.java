@@ -35,11 +35,6 @@ public final class Mutants {
                     "highest == null ? null : highest.digest()",
                     "null"),
             new Mutant(
-                    "sync-reports-unchecked",
-                    "ordering/leaderchange/LeaderChange",
-                    "voters.add(report.vote().voter()) && isValid(report)",
-                    "voters.add(report.vote().voter())"),
-            new Mutant(
                     "follower-ignores-sync",
                     "ordering/consensus/Consensus",
                     "judge(start.boundAt(instance))",
