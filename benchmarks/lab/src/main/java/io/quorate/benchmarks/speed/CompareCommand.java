@@ -46,7 +46,7 @@ public final class CompareCommand extends SpeedCommand {
     @Option(
             names = "--peer",
             paramLabel = "NAME=PROGRAM",
-            description = "A further system; the manual has its protocol.")
+            description = "A further system; ExternalSystem.java has its protocol.")
     Map<String, Path> peers = new LinkedHashMap<>();
 
     private CompareCommand() {

@@ -15,6 +15,13 @@ import java.util.concurrent.TimeUnit;
  * Another system in a comparison, driven through a child process that starts its cluster and acts as its client. That
  * process prints {@code ready}, and then answers each line of JSON that holds a {@link LoadSpec} with one that holds a
  * {@link SpeedSample}. It stops its cluster when its input ends.
+ *
+ * <p>In Java, {@link #serve} and {@link LoadSession#measure} do all but the sending. One exchange looks like this:
+ *
+ * <pre>
+ * {"requestBytes":0,"replyBytes":0,"clients":8,"inFlight":400,"rate":0,"readPercent":0,"seconds":5}
+ * {"opsPerSecond":0,"p50Micros":0,"p99Micros":0,"maxMicros":0,"unsent":0,"errors":0,"firstError":""}
+ * </pre>
  */
 public final class ExternalSystem implements BenchmarkedSystem {
     private static final String READY = "ready";
